@@ -7,8 +7,8 @@ import pandas as pd
 
 from evalpact.compiler.plan import Refusal
 from evalpact.metrics.metric import Array
-from evalpact.runtime.series.periods import Timeline, are_calendar_digits
-from evalpact.runtime.series.survey import Survey
+from evalpact.runtime.tasks.forecast.periods import Timeline, are_calendar_digits
+from evalpact.runtime.tasks.forecast.survey import Survey
 
 
 def as_periods(column: pd.Series, what: str) -> pd.Series:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from evalpact.compiler.compile import compile_file
 from evalpact.compiler.plan import Refusal
-from evalpact.compiler.tasks.experiment_plan import ExperimentPlan
+from evalpact.compiler.tasks.experiment import ExperimentPlan
 from evalpact.oracles.check import check_oracles
-from evalpact.runtime.arms.size import SampleSize, planned_size
+from evalpact.runtime.tasks.experiment.size import SampleSize, planned_size
 
 
 def sample_size(contract: str | PathLike[str]) -> SampleSize:

@@ -13,7 +13,7 @@ from evalpact.cli.console import plain, print_document
 from evalpact.reports.numbers import counted, level
 
 if TYPE_CHECKING:
-    from evalpact.runtime.arms.size import SampleSize
+    from evalpact.runtime.tasks.experiment.size import SampleSize
 
 
 def sample_size(

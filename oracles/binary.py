@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from evalpact.compiler.tasks.binary_plan import BinaryPlan, Tuned
+from evalpact.compiler.tasks.binary.plan import BinaryPlan, Tuned
 
 
 def without_unneeded(plan: BinaryPlan, needs: Collection[str]) -> BinaryPlan:

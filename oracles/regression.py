@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TypeVar
 
-from evalpact.compiler.tasks.forecast_plan import ForecastPlan
-from evalpact.compiler.tasks.regression_plan import RegressionPlan
+from evalpact.compiler.tasks.forecast import ForecastPlan
+from evalpact.compiler.tasks.regression import RegressionPlan
 
 P = TypeVar("P", bound=RegressionPlan)
 

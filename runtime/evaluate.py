@@ -18,14 +18,15 @@ from evalpact.runtime.findings import find_differences
 from evalpact.runtime.folds import fold_facts, fold_spreads
 from evalpact.runtime.gates.verdict import judge_gates, overall_verdict
 from evalpact.runtime.headings import headed_results
+from evalpact.runtime.judge import Judge
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.preparation import BATCH_ROWS, Prepared, prepare
 from evalpact.runtime.reading.sources import Source
 from evalpact.runtime.results import CheckOutcome, Results, RowCounts
 from evalpact.runtime.slicing import number_groups
 from evalpact.runtime.spool import Spool, starts_run
+from evalpact.runtime.task import Details, Task
 from evalpact.runtime.tasks.table import task_for
-from evalpact.runtime.tasks.task import Details, Judge, Task
 from evalpact.runtime.wording import sentence
 from evalpact.runtime.workspace import Workspace, open_workspace
 

@@ -14,7 +14,7 @@ from evalpact.runtime.batch import LABEL, Columns
 from evalpact.runtime.calendar import instant
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.results import Exclusion
-from evalpact.runtime.tasks.task import Task
+from evalpact.runtime.task import Task
 
 Step = tuple[str, str | None]  # the reason, and for the cohort's steps the rule
 

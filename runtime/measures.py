@@ -12,10 +12,10 @@ from evalpact.metrics import common
 from evalpact.metrics.catalogue import find
 from evalpact.metrics.metric import Array, Metric
 from evalpact.runtime.batch import ROW, Batch, Columns, size_of
+from evalpact.runtime.judge import Judge
 from evalpact.runtime.reading.arrays import from_numpy, to_numpy
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.sql import run_sql
-from evalpact.runtime.tasks.task import Judge
 
 
 def metrics_of(plan: Plan) -> dict[str, Metric]:

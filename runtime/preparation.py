@@ -18,7 +18,7 @@ from evalpact.runtime.reading.reader import Reader
 from evalpact.runtime.reading.sources import CsvText, Source
 from evalpact.runtime.slicing import read_groups
 from evalpact.runtime.spool import Spool
-from evalpact.runtime.tasks.task import Task
+from evalpact.runtime.task import Task
 from evalpact.runtime.workspace import Workspace
 
 BATCH_ROWS = 262_144

@@ -26,9 +26,10 @@ from evalpact.compiler.plan import (
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import Batch, Columns
 from evalpact.runtime.calendar import instant, local_days, period_name
+from evalpact.runtime.judge import Judge
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.spool import Spool
-from evalpact.runtime.tasks.task import Judge, Task
+from evalpact.runtime.task import Task
 
 MOST_GROUPS = 20_000
 _TRUTHS = ("false", "true")

@@ -1,13 +1,14 @@
 """The arms and the planned size of an A/B experiment."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, ClassVar
 
 from evalpact.compiler.classes import class_key
 from evalpact.compiler.diff.written import bare, without
-from evalpact.compiler.plan import Model, fold_name
+from evalpact.compiler.plan import Model, Plan, fold_name
 from evalpact.compiler.spelling import duration_text, number_text, percent_text
-from evalpact.compiler.tasks.experiment_plan import CONTROL, Experiment, ExperimentPlan, Primary
 from evalpact.compiler.tasks.task import Expressions, Reading, Task
 from evalpact.compiler.tasks.words import Words
 from evalpact.compiler.window import NEEDS_TIME
@@ -17,8 +18,41 @@ from evalpact.spec.tasks.experiment import ExperimentContract, PrimaryBlock
 from evalpact.spec.tree import KeyPath
 from evalpact.spec.wording import quoted
 
+CONTROL = "control"
 _ARMS = (CANDIDATE, CONTROL)
 _PRIMARY = ("experiment", "primary")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Primary:
+    metric: str
+    baseline: float
+    detect: float
+    power: float
+    sd: float | None  # None for a rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    hypothesis: str
+    arm: str
+    control: str  # each as `class_key` gives it
+    candidate: str
+    share: float  # of the units, to the candidate
+    primary: Primary | None
+    units_per_day: float | None
+    min_duration: timedelta | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentPlan(Plan):
+    """Its models are the arms, `candidate` and `control`, and it has no label."""
+
+    experiment: Experiment
+
+    @property
+    def task_columns(self) -> tuple[str, ...]:
+        return (self.experiment.arm,)
 
 
 class ExperimentWords(Words):

@@ -1,13 +1,13 @@
 """What a forecast contract adds to a regression one: series, origins, history and naive models."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
 from evalpact.compiler.diff.written import one_or_more
 from evalpact.compiler.plan import ByTask, Model, fold_name
 from evalpact.compiler.spelling import counted
-from evalpact.compiler.tasks.forecast_plan import Forecast, ForecastModel, ForecastPlan
-from evalpact.compiler.tasks.regression import NumberTask, RegressionWords
+from evalpact.compiler.tasks.regression import NumberTask, RegressionModel, RegressionPlan, RegressionWords
 from evalpact.compiler.tasks.task import Expressions, Reading
 from evalpact.compiler.uses import folded, folded_all
 from evalpact.spec.tasks.forecast import ForecastContract
@@ -19,6 +19,44 @@ _KEYS = {
     "history": "`forecast.history`, a file of past values",
     "season": "`forecast.season`, the periods in a season (1 if there is none)",
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForecastModel(RegressionModel):
+    naive: Literal["last", "seasonal"] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast:
+    series: tuple[str, ...]
+    period: str
+    origin: str | None
+    season: int | None
+    history: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForecastPlan(RegressionPlan):
+    """`data.unit` is the series unless the contract names another. With an origin there are two `ByTask` slices."""
+
+    models: tuple[ForecastModel, ...]
+    forecast: Forecast
+
+    @property
+    def task_columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (*self.forecast.series, self.forecast.period, self.forecast.origin)))
+
+    @property
+    def task_paths(self) -> dict[str, str]:
+        return {"forecast.history": self.forecast.history} if self.forecast.history else {}
+
+    @property
+    def spread_slices(self) -> tuple[str, ...]:
+        return (*super().spread_slices, *(("origin",) if self.forecast.origin else ()))
+
+    @property
+    def task_unit(self) -> tuple[str, ...]:
+        return self.forecast.series
 
 
 class ForecastWords(RegressionWords):

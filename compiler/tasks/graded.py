@@ -1,15 +1,31 @@
 """The models of a contract about a golden set that graders have already marked."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from evalpact.compiler.plan import Model, fold_name
+from evalpact.compiler.plan import Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
-from evalpact.compiler.tasks.graded_plan import GradedModel, GradedPlan
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import Words
 from evalpact.spec.tasks.graded import GradedContract, GradedModelBlock
 from evalpact.spec.wording import quoted
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradedModel(Model):
+    grade: str
+    pass_from: float | None
+
+    @property
+    def output_columns(self) -> tuple[str, ...]:
+        return (self.grade,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradedPlan(Plan):
+    models: tuple[GradedModel, ...]
+    grader: str | None
 
 
 class GradedWords(Words):

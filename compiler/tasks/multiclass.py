@@ -1,14 +1,14 @@
 """The classes, models and price matrix of a multiclass contract."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 from evalpact.compiler.classes import class_key
 from evalpact.compiler.diff.written import Order, Outline, bare
-from evalpact.compiler.plan import Model, fold_name
+from evalpact.compiler.plan import Label, Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
-from evalpact.compiler.tasks.multiclass_plan import MatrixCosts, MulticlassLabel, MulticlassModel, MulticlassPlan
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import SHADOW, Words
 from evalpact.compiler.uses import folded
@@ -20,6 +20,38 @@ from evalpact.spec.wording import quoted, quoted_series, series, suggestion
 
 _CLASSES = ("label", "classes")
 _MOST_NAMED = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class MulticlassLabel(Label):
+    classes: tuple[str, ...]  # as written and in that order, which breaks ties; cells match by `class_key`
+
+    @property
+    def class_keys(self) -> tuple[str, ...]:
+        return tuple(map(class_key, self.classes))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MulticlassModel(Model):
+    scores: tuple[tuple[str, str], ...]  # (class, column) for every class in the label's order, or empty
+    prediction: str | None
+    constant: str | None  # one of the classes, as `label.classes` spells it
+
+    @property
+    def output_columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (*(column for _, column in self.scores), self.prediction)))
+
+
+@dataclass(frozen=True)
+class MatrixCosts:
+    matrix: tuple[tuple[str, str, float], ...]  # (actual, predicted, price), sorted; a cell that costs 0 is left out
+
+
+@dataclass(frozen=True, kw_only=True)
+class MulticlassPlan(Plan):
+    label: MulticlassLabel | None
+    models: tuple[MulticlassModel, ...]
+    costs: MatrixCosts | None
 
 
 class MulticlassWords(Words):

@@ -1,13 +1,37 @@
 """The log and the models of a contract about logged actions."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from evalpact.compiler.plan import Model, fold_name
-from evalpact.compiler.tasks.policy_plan import Policy, PolicyModel, PolicyPlan
+from evalpact.compiler.plan import Model, Plan, fold_name
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import Words
 from evalpact.spec.tasks.policy import PolicyContract, PolicyModelBlock
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyModel(Model):
+    probability: str  # of taking the logged action
+
+    @property
+    def output_columns(self) -> tuple[str, ...]:
+        return (self.probability,)
+
+
+@dataclass(frozen=True)
+class Policy:
+    propensity: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyPlan(Plan):
+    models: tuple[PolicyModel, ...]
+    policy: Policy
+
+    @property
+    def task_columns(self) -> tuple[str, ...]:
+        return (self.policy.propensity,)
 
 
 class PolicyWords(Words):

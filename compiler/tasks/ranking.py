@@ -1,13 +1,12 @@
 """The queries, items and models of a ranking contract."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
 
 from evalpact.compiler.diff.written import with_value
-from evalpact.compiler.plan import Model, fold_name
+from evalpact.compiler.plan import Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
-from evalpact.compiler.tasks.ranking_plan import Ranking, RankingModel, RankingPlan
 from evalpact.compiler.tasks.task import Expressions, Reading, Task
 from evalpact.compiler.tasks.words import Words
 from evalpact.compiler.uses import folded, folded_all
@@ -20,6 +19,41 @@ _TIES = {
     "worst": "are put in the worst order, with the lowest grades first",
     "item_descending": "are ordered by their names, from last to first",
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingModel(Model):
+    score: str | None
+    rank: str | None  # lower comes first
+
+    @property
+    def output_columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.score, self.rank)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking:
+    query: str
+    item: str
+    ties: Literal["average", "worst", "item_descending"]
+    gain: Literal["linear", "exponential"]
+    relevant_from: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingPlan(Plan):
+    """`data.key` is the query and the item. `data.unit` is the query unless the contract names a wider one."""
+
+    models: tuple[RankingModel, ...]
+    ranking: Ranking
+
+    @property
+    def joins_in_full(self) -> bool:
+        return True
+
+    @property
+    def task_unit(self) -> tuple[str, ...]:
+        return (self.ranking.query,)
 
 
 class RankingWords(Words):

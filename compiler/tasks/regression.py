@@ -1,12 +1,12 @@
 """The models and prices of a regression contract. A forecast has them too."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from evalpact.compiler.diff.written import Outline
-from evalpact.compiler.plan import Model, fold_name
+from evalpact.compiler.plan import Expression, Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
-from evalpact.compiler.tasks.regression_plan import ErrorCosts, RegressionModel, RegressionPlan
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import SHADOW, Words, price_text
 from evalpact.compiler.uses import Sql, folded
@@ -17,6 +17,37 @@ from evalpact.spec.values import INNER_SHARE
 from evalpact.spec.wording import quoted, quoted_series, series
 
 NumberContract = TypeVar("NumberContract", bound=Contract)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegressionModel(Model):
+    prediction: str | None
+    constant: float | None
+    quantiles: tuple[tuple[float, str], ...]  # (share, column), rising
+
+    @property
+    def output_columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.prediction, *(column for _, column in self.quantiles))))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorCosts:
+    """Either a price for each unit of error on each side, or `per_row`, which sees what a measure sees."""
+
+    under: float | Expression | None
+    over: float | Expression | None
+    per_row: Expression | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegressionPlan(Plan):
+    models: tuple[RegressionModel, ...]
+    costs: ErrorCosts | None
+
+    @property
+    def task_expressions(self) -> tuple[Expression, ...]:
+        prices = vars(self.costs).values() if self.costs else ()
+        return tuple(price for price in prices if isinstance(price, Expression))
 
 
 class RegressionWords(Words):

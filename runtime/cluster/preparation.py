@@ -28,7 +28,7 @@ from evalpact.runtime.reading.reader import Reader, open_tables
 from evalpact.runtime.reading.sources import Source
 from evalpact.runtime.reading.table import Table
 from evalpact.runtime.spool import deal
-from evalpact.runtime.tasks.task import Task
+from evalpact.runtime.task import Task
 
 _CELLS = "cells"
 

@@ -10,7 +10,7 @@ from evalpact.metrics.metric import Array, LedgerShare, Metric
 from evalpact.runtime.batch import LABEL, Batch, size_of
 from evalpact.runtime.estimation.fit import Fits, Scene
 from evalpact.runtime.estimation.sum_table import fit_sums
-from evalpact.runtime.tasks.task import Judge
+from evalpact.runtime.judge import Judge
 
 
 class _Labelled(Judge):

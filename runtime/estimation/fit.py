@@ -13,10 +13,10 @@ from evalpact.metrics.intervals.resampled import resampled_interval
 from evalpact.metrics.metric import Array, Metric, Terms
 from evalpact.metrics.moments import Moments
 from evalpact.runtime.batch import Batch
+from evalpact.runtime.judge import Judge
 from evalpact.runtime.measures import measure_terms
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tally import Sizes
-from evalpact.runtime.tasks.task import Judge
 from evalpact.runtime.workspace import Kept
 
 CANDIDATE = "candidate"

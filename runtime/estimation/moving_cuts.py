@@ -15,8 +15,8 @@ from evalpact.metrics.moments import Direction, Moments, less
 from evalpact.runtime.batch import DAY, Batch
 from evalpact.runtime.estimation.fit import Scene
 from evalpact.runtime.estimation.sum_passes import tally_terms
+from evalpact.runtime.judge import Wobble
 from evalpact.runtime.tally import groups_of
-from evalpact.runtime.tasks.task import Wobble
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ import numpy as np
 from evalpact.metrics.metric import Array, divide
 from evalpact.metrics.quantiles import Ordered, Window
 from evalpact.runtime.batch import WEIGHT, Batch, Columns, size_of, weights_of
-from evalpact.runtime.flags.ladder import distinct
-from evalpact.runtime.flags.search import Rungs, score_keys
+from evalpact.runtime.estimation.ladder import distinct
+from evalpact.runtime.estimation.search import Rungs, score_keys
 from evalpact.runtime.spool import Spool, starts_run
 from evalpact.runtime.tally import Sizes, groups_of, tally
 

@@ -8,8 +8,8 @@ from evalpact.metrics.metric import Array, Metric, Ranked, RankedValue, Steps
 from evalpact.metrics.moments import Moments
 from evalpact.runtime.batch import LABEL, Batch, Columns, weights_of
 from evalpact.runtime.estimation.fit import Scene
-from evalpact.runtime.flags.ladder import distinct, step_column
-from evalpact.runtime.flags.search import Rungs
+from evalpact.runtime.estimation.ladder import distinct, step_column
+from evalpact.runtime.estimation.search import Rungs
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tally import groups_of, tally
 

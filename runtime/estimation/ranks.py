@@ -16,9 +16,9 @@ from evalpact.metrics.metric import Array, Metric, Ranked, RankedValue, Steps, d
 from evalpact.metrics.moments import Direction, Moments, add_others, less
 from evalpact.runtime.batch import LABEL, Batch
 from evalpact.runtime.estimation.fit import CANDIDATE, Estimate, Fit, Fits, Reweigh, Scene, group_names, least_support
+from evalpact.runtime.estimation.ladder import step_column
 from evalpact.runtime.estimation.rank_passes import rank_slice
 from evalpact.runtime.estimation.sum_passes import tally_terms
-from evalpact.runtime.flags.ladder import step_column
 
 _CLASSES = ("positive", "negative")
 

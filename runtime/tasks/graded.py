@@ -8,18 +8,19 @@ import numpy as np
 
 from evalpact.compiler.needs import model_file
 from evalpact.compiler.plan import Input, Model
-from evalpact.compiler.tasks.graded_plan import GradedModel, GradedPlan
+from evalpact.compiler.tasks.graded import GradedModel, GradedPlan
 from evalpact.metrics.graded import MeanGrade
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import Batch, Columns, score_column, size_of, weights_of
+from evalpact.runtime.cuts import flagged
 from evalpact.runtime.estimation.fit import Fits, Scene
 from evalpact.runtime.estimation.grades import GRADE, fit_mean_grades
-from evalpact.runtime.flags.cuts import flagged
+from evalpact.runtime.judge import Judge
 from evalpact.runtime.preparation import Prepared
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.results import PairedOutcomes
 from evalpact.runtime.spool import Spool
-from evalpact.runtime.tasks.task import Details, Judge, Task
+from evalpact.runtime.task import Details, Task
 
 
 @dataclass(frozen=True)

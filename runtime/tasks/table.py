@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from evalpact.compiler.plan import Plan
-from evalpact.runtime.tasks.task import Task
+from evalpact.runtime.task import Task
 
 
 def task_for(plan: Plan) -> Task:

@@ -7,7 +7,7 @@ from task_text import EVERY_CHECK, RICH, blocks_of, experiment
 from evalpact.compiler.compile import compile_text, compile_with_text
 from evalpact.compiler.describe import describe_plan
 from evalpact.compiler.plan import ByCross, ByTask
-from evalpact.compiler.tasks.experiment_plan import Primary
+from evalpact.compiler.tasks.experiment import Primary
 from evalpact.spec.tasks.table import TASKS
 
 SHADOW = {"label": "none", "metrics": "[agreement]"}

@@ -9,7 +9,7 @@ from diff.task_edits import TASK_EDITS, TASK_RESPELLINGS
 from evalpact.compiler.diff.changes import changes, needs, version_ok
 from evalpact.compiler.diff.rules import RULES
 from evalpact.compiler.fingerprint import fingerprint
-from evalpact.compiler.tasks.binary_plan import BinaryPlan
+from evalpact.compiler.tasks.binary.plan import BinaryPlan
 
 CANDIDATE = "candidate: {score: risk, threshold: 0.6}"
 LABEL = "{{column: arrival, positive: {}, negative: {}, missing: {}}}".format

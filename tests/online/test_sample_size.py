@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import evalpact
 from evalpact.cli.app import app
-from evalpact.runtime.arms import size
+from evalpact.runtime.tasks.experiment import size
 
 
 def planned(folder, primary, share=0.5, gate="at_least: 0", **changes):

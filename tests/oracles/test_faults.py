@@ -12,9 +12,8 @@ from evalpact.metrics.metric import Share
 from evalpact.metrics.moments import Moments
 from evalpact.runtime import entries, evaluate, ledger
 from evalpact.runtime.calendar import instant
-from evalpact.runtime.flags import decisions
 from evalpact.runtime.gates import trial
-from evalpact.runtime.tasks.binary import Binary
+from evalpact.runtime.tasks.binary import Binary, decisions
 
 CONTRACT = contract(
     data="{path: parcels.csv}",

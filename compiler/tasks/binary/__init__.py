@@ -1,0 +1,5 @@
+"""The binary task: its rules, its plan and its words."""
+
+from evalpact.compiler.tasks.binary.task import BinaryTask
+
+__all__ = ["BinaryTask"]

@@ -1,1 +1,0 @@
-"""The experiment task's two arms: their size, their metrics, their soundness, and what follows from them."""

@@ -1,0 +1,52 @@
+"""How a task turns rows into terms, such as `tp`, which the metrics add up."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from evalpact.compiler.plan import Input, Model
+from evalpact.metrics.metric import Array
+from evalpact.runtime.batch import Batch
+
+
+@dataclass(frozen=True)
+class Wobble:
+    """Cuts that the rows themselves set, moved a little each way to see how much each metric hangs on them."""
+
+    FLAGS = "counted flags"  # a term that counts flags whatever their weights, as a quota does
+
+    tighter: "Judge"
+    looser: "Judge"
+    flags_moved: Mapping[str, int]  # from tighter to looser, at each of a model's cuts
+    days: Mapping[str, int]  # how many cuts a model has
+    in_ties: Collection[str]  # the models whose cuts lie among equal scores, and so move in jumps
+
+
+class Judge(ABC):
+    """Turns rows into terms, once whatever depends on all the rows, such as a cut, has been settled."""
+
+    shared_terms: Collection[str] = ("rows",)  # the same for every model, and so added up once
+    kin: Mapping[str, str] = {}  # for an outcome, the term of the rows that could have had it
+    wobble: Wobble | None = None
+    doubt: str | None = None  # why no gate on the candidate's decisions may pass
+
+    @abstractmethod
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        """At least the named terms."""
+
+    def scoped(self, batch: Batch, model: Model, value: Input) -> Array:
+        """What a measure's SQL sees as `model.NAME` or `label.NAME`."""
+        raise NotImplementedError("the compiler allows these only where the task lists them in `row_values`")
+
+    def misses(self, batch: Batch, model: Model) -> Array | None:
+        """How badly the model missed each row, where that has a meaning: 0 if it was right, and more if worse."""
+        return None
+
+    def other_ways(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterable[tuple["Judge", Batch]]:
+        """The same rows under each decision or label that they could have had, where those are few."""
+        return ()
+
+    def near_threshold(self, batch: Batch, band: float) -> Array:
+        """1 for each row within the band round the candidate's threshold, else 0, or -1 with no score."""
+        raise NotImplementedError("the compiler allows this slice only where there is a threshold")

@@ -1,1 +1,0 @@
-"""The policy task: logged actions, re-weighted to stand for another policy."""

@@ -1,1 +1,0 @@
-"""The forecast task: the periods, history and forecasts that it adds to regression."""

@@ -1,0 +1,171 @@
+"""Each binary model's flags, and the terms that follow from them."""
+
+import math
+from collections import ChainMap
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+
+from evalpact.compiler.plan import Input, Model, Refusal
+from evalpact.compiler.tasks.binary.plan import BinaryModel, BinaryPlan, Quota, Tuned
+from evalpact.metrics.binary import probability
+from evalpact.metrics.metric import Array, divide
+from evalpact.metrics.segments import running_total
+from evalpact.runtime.batch import DAY, LABEL, WEIGHT, Batch, prediction_column, score_column, size_of
+from evalpact.runtime.cuts import Cut, flagged, flags_allowed, leaders, top_cut
+from evalpact.runtime.estimation.ladder import find_rungs, with_steps
+from evalpact.runtime.judge import Judge, Wobble
+from evalpact.runtime.spool import Spool, starts_run
+from evalpact.runtime.tasks.binary.sweep import PRICE_IF_FLAGGED, PRICE_IF_PASSED, is_rung, sweep
+
+# A cut under `top` is moved by this many standard errors each way, to see how much each metric hangs on it.
+_NUDGE = 2
+
+_KIN = dict.fromkeys(("tp", "fn", "positive"), "positive") | dict.fromkeys(("fp", "tn", "negative"), "negative")
+
+
+@dataclass(frozen=True)
+class Decisions(Judge):
+    plan: BinaryPlan
+    cuts: dict[str, Cut]
+    wobble: Wobble | None = None
+    doubt: str | None = None
+    all_flagged: bool | None = None  # in place of every model's own decisions
+    shared_terms = ("rows", "positive", "negative")
+    kin = _KIN
+
+    def flags(self, batch: Batch, model: Model) -> Array:
+        assert isinstance(model, BinaryModel)
+        if self.all_flagged is not None:
+            return np.full(size_of(batch), self.all_flagged)
+        if model.constant is not None:
+            return np.full(size_of(batch), model.constant)
+        if model.name not in self.cuts:
+            return batch[prediction_column(model.name)] == 1
+        cut = self.cuts[model.name]
+        if cut.days is not None and DAY not in batch:
+            raise Refusal(
+                f"models.{model.name}.top is for each day, so it sets no threshold for the rows of a challenge set, "
+                "which have no time. Give the model a `threshold`, or a `top` for all the rows."
+            )
+        return flagged(batch[score_column(model.name)], cut.for_rows(batch), tie_rule(self.plan))
+
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        assert isinstance(model, BinaryModel)
+        positive = batch[LABEL] == 1
+        negative = ~positive
+        terms = {"rows": np.ones(len(positive), bool), "positive": positive, "negative": negative}
+        for make in {probability.TERMS[name] for name in names if name in probability.TERMS}:
+            terms |= make(batch[score_column(model.name)], positive)
+        if not model.decides:
+            return terms
+        flags = self.flags(batch, model)
+        terms |= {"tp": flags & positive, "fp": flags & negative, "fn": ~flags & positive, "tn": ~flags & negative}
+        if "cost" in names:
+            terms["cost"] = np.where(flags, batch[PRICE_IF_FLAGGED], batch[PRICE_IF_PASSED])
+        if Wobble.FLAGS in names:
+            terms[Wobble.FLAGS] = np.nan_to_num(divide(flags, batch[WEIGHT])) if WEIGHT in batch else flags
+        if "agrees" in names or "newly_wrong" in names:
+            agrees = self._outputs(batch, model) == self._outputs(batch, self.plan.models[0])
+            terms |= {"agrees": agrees, "newly_wrong": (flags == positive) & ~agrees}
+        return terms
+
+    def misses(self, batch: Batch, model: Model) -> Array | None:
+        """The dearest mistakes are the worst, and without prices those that lie furthest from the cut."""
+        assert isinstance(model, BinaryModel)
+        if not (model.decides and self.plan.label):
+            return None
+        flags, harm = self.flags(batch, model), 0.0
+        if self.plan.costs:
+            harm = np.abs(batch[PRICE_IF_FLAGGED] - batch[PRICE_IF_PASSED])
+        elif model.name in self.cuts:
+            harm = np.abs(batch[score_column(model.name)] - self.cuts[model.name].for_rows(batch))
+        return np.where(flags == (batch[LABEL] == 1), 0, 1 + harm)
+
+    def _outputs(self, batch: Batch, model: Model) -> Array:
+        """A model's flags, or in a shadow test whatever it put out."""
+        column = prediction_column(model.name)
+        return batch[column] if column in batch else self.flags(batch, model)
+
+    def scoped(self, batch: Batch, model: Model, value: Input) -> Array:
+        if value.scope == "label":
+            return batch[LABEL] == 1
+        return batch[score_column(model.name)] if value.name == "score" else self.flags(batch, model)
+
+    def other_ways(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterator[tuple[Judge, Batch]]:
+        for way in (False, True):
+            if chance == "decision":
+                yield replace(self, all_flagged=way), batch
+            else:
+                yield self, ChainMap({LABEL: np.full_like(batch[LABEL], way)}, batch)  # type: ignore[arg-type]
+
+    def near_threshold(self, batch: Batch, band: float) -> Array:
+        candidate = self.plan.models[0].name
+        scores, centre = batch[score_column(candidate)], Decimal(repr(self.cuts[candidate].threshold))
+        # The edges are found in decimal, so that 0.55 is within 0.05 of 0.5. Both are inside the band.
+        low, high = float(centre - Decimal(repr(band))), float(centre + Decimal(repr(band)))
+        return np.where(np.isnan(scores), -1, flagged(scores, low, "positive") & ~flagged(scores, high, "negative"))
+
+
+def tie_rule(plan: BinaryPlan) -> str:
+    """A contract with no threshold needs no tie rule. A cheapest threshold is then the lowest flagged score."""
+    return plan.ties or "positive"
+
+
+def decide(plan: BinaryPlan, rows: Spool, tuning: Spool | None) -> Decisions:
+    cuts = {}
+    for model in plan.models:
+        if isinstance(model.threshold, Tuned):
+            assert tuning, "the compiler requires decision.tune_on"
+            cuts[model.name] = Cut.at(_tuned_threshold(plan, model.name, model.threshold, tuning))
+        elif model.threshold is not None:
+            cuts[model.name] = Cut.at(model.threshold)
+    tops = {model.name: _top(plan, model.name, model.top, rows) for model in plan.models if model.top}
+    decisions = Decisions(plan, cuts | {name: top.cut for name, top in tops.items()})
+    if not tops:
+        return decisions
+    wobble = Wobble(
+        tighter=Decisions(plan, cuts | {name: top.tighter for name, top in tops.items()}),
+        looser=Decisions(plan, cuts | {name: top.looser for name, top in tops.items()}),
+        flags_moved={name: top.flags_moved for name, top in tops.items()},
+        days={name: top.days for name, top in tops.items()},
+        in_ties=[name for name, top in tops.items() if top.in_ties],
+    )
+    candidate = tops.get(plan.models[0].name)
+    doubt = "equal scores straddle the cut, so the candidate flags more rows than its `top` allows"
+    return replace(decisions, wobble=wobble, doubt=doubt if candidate and candidate.overflows else None)
+
+
+def _tuned_threshold(plan: BinaryPlan, model: str, goal: Tuned, tuning: Spool) -> float:
+    rungs = find_rungs(tuning, model, is_rung)
+    swept = sweep(with_steps(tuning, model, rungs), model, rungs, priced=plan.costs is not None)
+    return swept.threshold(swept.tuned(goal, plan.costs.capacity if plan.costs else None), tie_rule(plan))
+
+
+@dataclass(frozen=True)
+class _Top:
+    cut: Cut
+    overflows: bool
+    tighter: Cut
+    looser: Cut
+    flags_moved: int
+    days: int
+    in_ties: bool
+
+
+def _top(plan: BinaryPlan, model: str, top: Quota, rows: Spool) -> _Top:
+    daily, ties, count = top.per == "day", tie_rule(plan), flags_allowed(top, rows.rows)
+    best = leaders(rows, model, count + math.ceil(_NUDGE * math.sqrt(count)), daily=daily, weighted=False)
+    cut, overflows = top_cut(best, count, ties, daily=daily)
+    # With other rows, the number above a fixed cut would vary as a binomial count does, independently on each day.
+    days = len(best.starts)
+    error = math.sqrt(count * max(0, 1 - count * days / rows.rows))
+    fewer, more = max(min(count, 1), count - math.ceil(_NUDGE * error)), count + math.ceil(_NUDGE * error)
+    tighter, looser = (top_cut(best, moved, ties, daily=daily)[0] for moved in (fewer, more))
+    # The rows that share their score with the one above them, between the tighter cut and the looser.
+    places = running_total(np.ones(len(best.scores)), best.starts)
+    tied = ~starts_run(best.scores)[(places > fewer) & (places <= more)]
+    return _Top(cut, overflows, tighter, looser, more - fewer, days, in_ties=tied.sum() > len(tied) / 4)

@@ -1,0 +1,105 @@
+"""What every cut of a score would flag, catch and cost, and the best of those cuts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalpact.compiler.plan import Refusal
+from evalpact.compiler.tasks.binary.plan import Quota, Tuned
+from evalpact.metrics.metric import Array, divide
+from evalpact.runtime.batch import LABEL, Batch, score_column, weighed, weights_of
+from evalpact.runtime.cuts import ROUNDING, as_written, flagged, leaders
+from evalpact.runtime.estimation.ladder import step_column
+from evalpact.runtime.spool import Spool
+
+PRICE_IF_FLAGGED = "price if flagged"
+PRICE_IF_PASSED = "price if passed"
+
+
+def is_rung(batch: Batch) -> Array:
+    """Lowering a cut gains something only where it reaches one of these rows."""
+    positive = batch[LABEL] == 1
+    return positive | (batch[PRICE_IF_FLAGGED] < batch[PRICE_IF_PASSED]) if PRICE_IF_FLAGGED in batch else positive
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Running totals down the ladder: entry i is for flagging every step before i. Cuts at rungs have even numbers."""
+
+    rows: Spool
+    model: str
+    rungs: Array
+    flags: Array
+    caught: Array
+    cost: Array | None
+
+    @property
+    def at_rungs(self) -> Array:
+        """The cuts worth choosing from, fewest flags first: no flag at all, then down to each rung."""
+        return np.arange(0, len(self.flags), 2)
+
+    def one_too_many(self, capacity: Quota) -> np.floating:
+        """The highest score that cannot be flagged within the capacity, or -inf if every row can."""
+        allowed = capacity.amount * (self.flags[-1] if capacity.per == "share" else 1)
+        best = leaders(self.rows, self.model, allowed, daily=capacity.per == "day", weighted=True)
+        return best.scores[best.past(allowed)].max(initial=-np.inf)
+
+    def above(self, score: np.floating | float) -> Array:
+        """The cuts at rungs that do not flag this score."""
+        return self.at_rungs[: 1 + np.count_nonzero(self.rungs > score)]
+
+    def cheapest(self, cuts: Array) -> int:
+        assert self.cost is not None, "the compiler requires prices"
+        costs = self.cost[cuts]
+        return int(cuts[np.argmax(costs <= costs.min() + ROUNDING * abs(costs.min()))])
+
+    def tuned(self, goal: Tuned, capacity: Quota | None) -> int:
+        cuts = self.above(self.one_too_many(capacity) if capacity else -np.inf)
+        if goal.target is None:
+            return self.cheapest(cuts)
+        caught = self.caught[cuts]
+        reached = divide(caught, self.flags[cuts] if goal.goal == "precision" else self.caught[-1:])
+        meets = reached >= goal.target * (1 - ROUNDING)
+        if not meets.any():
+            best = f"the best is {np.nanmax(reached):.4g}" if np.isfinite(reached).any() else "it is never defined"
+            raise Refusal(
+                f"models.{self.model}.threshold: no threshold{' within costs.capacity' if capacity else ''} reaches a "
+                f"{goal.goal} of {goal.target:g} on the decision.tune_on rows; {best}. Lower the target, or tune on "
+                "other rows."
+            )
+        return int(cuts[np.argmax(np.where(meets, caught, -1) if goal.goal == "precision" else meets)])
+
+    def threshold(self, cut: int, ties: str) -> float:
+        """A threshold that flags exactly this cut's rows under the tie rule: one of the scores, wherever one does."""
+        last_in = self.rungs[cut // 2 - 1] if cut else np.inf
+        if cut and ties == "positive":
+            return as_written(last_in)
+
+        def highest_left(batch: Batch) -> Array:
+            scores = batch[score_column(self.model)]
+            return scores[~flagged(scores, last_in, "positive")].max(initial=-np.inf, keepdims=True)
+
+        first_out = np.concatenate(list(self.rows.scan(highest_left))).max()
+        if ties == "positive":
+            return as_written(np.nextafter(first_out, np.inf))
+        return as_written(first_out if np.isfinite(first_out) else np.nextafter(last_in, -np.inf))
+
+
+def sweep(rows: Spool, model: str, rungs: Array, *, priced: bool) -> Sweep:
+    def amounts(batch: Batch) -> tuple[Array, list[Array]]:
+        columns = (LABEL, PRICE_IF_FLAGGED, PRICE_IF_PASSED) if priced else (LABEL,)
+        return batch[step_column(model)], [weights_of(batch), *(weighed(batch, batch[name]) for name in columns)]
+
+    flags, caught, *prices = rows.add_up(2 * len(rungs) + 1, amounts)
+    return Sweep(
+        rows, model, rungs, _before_each(flags), _before_each(caught), cost_of_cuts(*prices) if priced else None
+    )
+
+
+def cost_of_cuts(if_flagged: Array, if_passed: Array) -> Array:
+    """From each step's prices, the cost of flagging every step before each."""
+    return _before_each(if_flagged) + _before_each(if_passed[::-1])[::-1]
+
+
+def _before_each(amounts: Array) -> Array:
+    return np.concatenate([[0.0], np.cumsum(amounts)])

@@ -1,0 +1,120 @@
+"""The binary task: labels of two classes, and models that score or flag."""
+
+import numpy as np
+
+from evalpact.compiler.needs import label_file, model_file
+from evalpact.compiler.plan import Model, Refusal
+from evalpact.compiler.tasks.binary.plan import BinaryModel, BinaryPlan, Tuned
+from evalpact.metrics.metric import Array
+from evalpact.runtime.batch import LABEL, Batch, Columns, prediction_column, score_column
+from evalpact.runtime.estimation.fit import Fits, Scene
+from evalpact.runtime.estimation.ladder import find_rungs, with_steps
+from evalpact.runtime.judge import Judge
+from evalpact.runtime.labels import output_codes, read_classes
+from evalpact.runtime.measures import metrics_of, reads_decision
+from evalpact.runtime.preparation import Prepared
+from evalpact.runtime.prices import read_price
+from evalpact.runtime.reading.chunk import Chunk
+from evalpact.runtime.spool import Spool
+from evalpact.runtime.task import Details, Task
+from evalpact.runtime.tasks.binary.decisions import Decisions, decide
+from evalpact.runtime.tasks.binary.details import binary_details
+from evalpact.runtime.tasks.binary.sweep import PRICE_IF_FLAGGED, PRICE_IF_PASSED, is_rung
+
+_PRICE_KEYS = {"tp": "true_positive", "fp": "false_positive", "fn": "false_negative", "tn": "true_negative"}
+
+
+class Binary(Task):
+    bounds_missing_labels = True
+
+    def __init__(self, plan: BinaryPlan) -> None:
+        self.plan = plan
+        self.missing_label_values = {"positive": 1.0, "negative": 0.0}
+        self.tuned_models = [model for model in plan.models if isinstance(model.threshold, Tuned)]
+        metrics = metrics_of(plan).values()
+        quotas = [model.top for model in plan.models] + [plan.costs.capacity if plan.costs else None]
+        self.needs_days = any("time" in metric.needs for metric in metrics) or any(
+            quota and quota.per == "day" for quota in quotas
+        )
+        self._of_probabilities = [metric.name for metric in metrics if "probability" in metric.needs]
+        self._needs_flags = (
+            any("flags" in metric.needs and not metric.of_two_models for metric in metrics)
+            or any(reads_decision(measure) for measure in plan.measures if measure.name in plan.metrics)
+            or any(model.decides and not model.prediction for model in plan.models)
+        )
+        self._rungs: dict[str, Array] = {}
+
+    def read_labels(self, chunk: Chunk, live: Array) -> Array:
+        assert self.plan.label
+        mend = "Add each to label.positive, label.negative or label.unknown, or mend the data."
+        return self._classes(chunk, self.plan.label.column, live, label_file(self.plan), mend)
+
+    def read_predictions(self, chunk: Chunk, model: Model, live: Array) -> Columns:
+        assert isinstance(model, BinaryModel)
+        columns: Columns = {}
+        if model.score:
+            scores = columns[score_column(model.name)] = chunk.numbers(model.score, live, model_file(model))
+            needing = [name for name in self._of_probabilities if name in model.metrics]
+            if needing and (outside := live & ((scores < 0) | (scores > 1))).any():
+                first = int(outside.argmax())
+                raise Refusal(
+                    f"{chunk.place(first, model_file(model))}: the score {scores[first]!s} in column `{model.score}` "
+                    f"is not a probability, and `{needing[0]}` needs one from 0 to 1. Turn the scores into "
+                    "probabilities, in the data or as a derived column, or leave that metric out."
+                )
+        if model.prediction and not self.plan.label:
+            columns[prediction_column(model.name)] = self._outputs(chunk, model.prediction, live, model_file(model))
+        elif model.prediction:
+            mend = f"models.{model.name}.prediction takes predicted labels; for scores use `score` and a `threshold`."
+            columns[prediction_column(model.name)] = self._classes(
+                chunk, model.prediction, live, model_file(model), mend
+            )
+        return columns
+
+    def read_extras(self, chunk: Chunk, columns: Batch, live: Array) -> Columns:
+        if not self.plan.costs:
+            return {}
+        positive = columns[LABEL] == 1
+        prices = {}
+        for outcome, price in self.plan.costs.prices.items():
+            applies = positive if outcome in ("tp", "fn") else ~positive
+            prices[outcome] = read_price(chunk, _PRICE_KEYS[outcome], price, live, applies)
+        return {
+            PRICE_IF_FLAGGED: np.where(positive, prices["tp"], prices["fp"]).astype(float, copy=False),
+            PRICE_IF_PASSED: np.where(positive, prices["fn"], prices["tn"]).astype(float, copy=False),
+        }
+
+    def settle(self, rows: Spool, tuning: Spool | None) -> Judge:
+        return decide(self.plan, rows, tuning)
+
+    def arrange(self, rows: Spool, prepared: Prepared) -> Spool:
+        for model in self.plan.models:
+            if model.score and self.plan.label:
+                self._rungs[model.name] = find_rungs(rows, model.name, is_rung)
+                rows = with_steps(rows, model.name, self._rungs[model.name])
+        return rows
+
+    def details(self, scene: Scene, fits: Fits, prepared: Prepared) -> Details:
+        assert isinstance(scene.judge, Decisions)
+        return binary_details(scene.judge, scene.rows, self._rungs, prepared.unlabelled)
+
+    def _outputs(self, chunk: Chunk, column: str, live: Array, file: str) -> Array:
+        """With no label there are no classes: any outputs can be compared, but only 1 and 0 say what is a flag."""
+        texts = chunk.texts(column, live, file)
+        outputs = output_codes(texts)
+        if self._needs_flags and (words := live & (outputs > 1)).any():
+            first = int(words.argmax())
+            output = texts.values[texts.codes[first]]
+            raise Refusal(
+                f"{chunk.place(first, file)}: with `label: none` nothing says whether `{output}` "
+                f"in column `{column}` is a flag. Derive a true-or-false column from it under `columns`, and use that."
+            )
+        return outputs
+
+    def _classes(self, chunk: Chunk, column: str, live: Array, file: str, mend: str) -> Array:
+        """1 for the positive class, 0 for the negative and NaN for none. Any other value is refused."""
+        label = self.plan.label
+        assert label
+        meanings = dict.fromkeys(label.positive, 1.0) | dict.fromkeys(label.negative, 0.0)
+        fault = f"neither positive ({', '.join(label.positive)}) nor negative ({', '.join(label.negative)})"
+        return read_classes(chunk, label, column, live, file, meanings, fault, mend)

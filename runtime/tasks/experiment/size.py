@@ -1,0 +1,67 @@
+"""The size and length that an experiment's plan asks for."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from evalpact.compiler.tasks.experiment import CONTROL, ExperimentPlan, Primary
+from evalpact.metrics.planning import rounded_up, rule_of_thumb, units_needed
+
+ONE_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleSize:
+    metric: str
+    baseline: float
+    candidate_value: float  # the true value that the plan is made for
+    detect: float
+    level: float
+    power: float
+    units_per_arm: int  # in the smaller arm
+    candidate_units: int
+    control_units: int
+    rule_of_thumb: int
+    days: int | None  # until both arms have their units; None with no `units_per_day`
+    min_days: float | None
+
+
+def planned_size(plan: ExperimentPlan, primary: Primary) -> SampleSize:
+    experiment, level = plan.experiment, plan.uncertainty.level
+
+    def variance(value: float) -> float:
+        return value * (1 - value) if primary.sd is None else primary.sd**2
+
+    # A bound far from the baseline must not shrink the plan below what a change of `detect` needs.
+    effect = min(max(_effect(plan, primary), -primary.detect), primary.detect)
+    is_possible = primary.sd is not None or 0 <= primary.baseline + effect <= 1
+    value = primary.baseline + (effect if is_possible else -effect)
+    variances = variance(value), variance(primary.baseline)
+    units = units_needed(variances, experiment.share, primary.detect, level, primary.power)
+    candidate, control = rounded_up(units * experiment.share), rounded_up(units * (1 - experiment.share))
+    return SampleSize(
+        metric=primary.metric,
+        baseline=primary.baseline,
+        candidate_value=round(value, 12),
+        detect=primary.detect,
+        level=level,
+        power=primary.power,
+        units_per_arm=min(candidate, control),
+        candidate_units=candidate,
+        control_units=control,
+        rule_of_thumb=rounded_up(rule_of_thumb(variance(primary.baseline), primary.detect)),
+        days=rounded_up((candidate + control) / experiment.units_per_day) if experiment.units_per_day else None,
+        min_days=experiment.min_duration / ONE_DAY if experiment.min_duration else None,
+    )
+
+
+def _effect(plan: ExperimentPlan, primary: Primary) -> float:
+    """The effect that clears the primary bound by `detect`. A rate's variance, and so the size, depends on it."""
+    for gate in plan.gates:
+        if (gate.metric, gate.versus, gate.slice, gate.severity) == (primary.metric, CONTROL, None, "block"):
+            scale = abs(primary.baseline) if gate.relative else 1
+            if gate.at_least is not None:
+                return gate.at_least * scale + primary.detect
+            if gate.at_most is not None:
+                return gate.at_most * scale - primary.detect
+    falls = any(each.name == primary.metric and each.better == "lower" for each in plan.measures)
+    return -primary.detect if falls else primary.detect

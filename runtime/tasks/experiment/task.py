@@ -1,0 +1,77 @@
+"""The experiment task: an A/B test, whose two models are arms with rows of their own."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evalpact.compiler.plan import Model, Refusal
+from evalpact.compiler.tasks.experiment import ExperimentPlan
+from evalpact.metrics.metric import Array
+from evalpact.metrics.planning import early_level
+from evalpact.runtime.batch import TIME, Batch, Columns, size_of
+from evalpact.runtime.estimation.fit import Fits, Scene
+from evalpact.runtime.judge import Judge
+from evalpact.runtime.labels import by_class_key
+from evalpact.runtime.reading.chunk import Chunk
+from evalpact.runtime.results import CheckOutcome, Results
+from evalpact.runtime.spool import Spool
+from evalpact.runtime.task import Task
+from evalpact.runtime.tasks.experiment.census import take_census
+from evalpact.runtime.tasks.experiment.checks import OF_THE_END, experiment_checks
+from evalpact.runtime.tasks.experiment.decision import decide, is_early
+from evalpact.runtime.tasks.experiment.fit import IN_CANDIDATE, fit_arms
+
+
+class _Measures(Judge):
+    """An experiment's metrics are all measures of its own, over the data's columns."""
+
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        return {"rows": np.ones(size_of(batch), bool)}
+
+
+class Experiment(Task):
+    def __init__(self, plan: ExperimentPlan) -> None:
+        self.plan = plan
+        self.fitters = {object: fit_arms}  # every kind of estimator
+
+    def read_predictions(self, chunk: Chunk, model: Model, live: Array) -> Columns:
+        return {}
+
+    def read_extras(self, chunk: Chunk, columns: Batch, live: Array) -> Columns:
+        times: Columns = {TIME: chunk.times(self.plan.time.column, live)} if self.plan.time else {}
+        return times | {IN_CANDIDATE: self._in_candidate(chunk, live)}
+
+    def settle(self, rows: Spool, tuning: Spool | None) -> Judge:
+        return _Measures()
+
+    def checks(self, scene: Scene, fits: Fits) -> tuple[CheckOutcome, ...]:
+        self._census = take_census(self.plan, scene.rows)
+        return tuple(experiment_checks(self._census))
+
+    def fail_level(self, checks: Sequence[CheckOutcome], level: float) -> float:
+        return early_level(level) if is_early(checks) else level
+
+    def conclude(self, results: Results) -> Results:
+        decision = decide(results, self._census)
+        # "Keep it running" is poor advice beside a decision to stop.
+        checks = tuple(
+            replace(each, advice=None) if each.check in OF_THE_END and decision.action != "wait" else each
+            for each in results.checks
+        )
+        return replace(results, decision=decision, checks=checks)
+
+    def _in_candidate(self, chunk: Chunk, live: Array) -> Array:
+        experiment = self.plan.experiment
+        texts, known = chunk.texts(experiment.arm, live), {experiment.control: 0, experiment.candidate: 1}
+        arms = by_class_key(texts, lambda key: known.get(key, -1), empty=-1, dtype=np.int8)
+        if (strays := live & (arms < 0)).any():
+            first = int(strays.argmax())
+            found = "missing" if texts.codes[first] < 0 else f"`{texts.values[texts.codes[first]][:60]}`"
+            raise Refusal(
+                f"{chunk.place(first)}: the arm in column `{experiment.arm}` is "
+                f"{found}, and the experiment's arms are "
+                f"`{experiment.control}` (control) and `{experiment.candidate}` (candidate). "
+                "Mend the data or those names, or leave other rows out with a cohort rule."
+            )
+        return arms == 1

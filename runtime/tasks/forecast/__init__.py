@@ -1,0 +1,5 @@
+"""The forecast task: the periods, history and forecasts that it adds to regression."""
+
+from evalpact.runtime.tasks.forecast.task import Forecast
+
+__all__ = ["Forecast"]

@@ -1,0 +1,136 @@
+"""The first pass of a forecast: over the history, and over the series and periods of the rows to evaluate."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from evalpact.compiler.needs import DATA
+from evalpact.compiler.plan import Refusal
+from evalpact.compiler.tasks.forecast import ForecastPlan
+from evalpact.metrics.metric import Array
+from evalpact.runtime.labels import read_actuals
+from evalpact.runtime.ledger import sift
+from evalpact.runtime.reading.chunk import Chunk
+from evalpact.runtime.reading.hashing import hash_rows
+from evalpact.runtime.reading.reader import Reader
+from evalpact.runtime.reading.sources import Source
+from evalpact.runtime.tasks.forecast.forecasts import first_repeat, repeat_refusal
+from evalpact.runtime.tasks.forecast.history import History
+from evalpact.runtime.tasks.forecast.periods import Step, Timeline, UnfitPeriod, are_calendar_digits
+from evalpact.runtime.tasks.forecast.survey import Survey
+from evalpact.runtime.tasks.regression.task import Regression
+
+
+@dataclass(frozen=True)
+class Opened:
+    timeline: Timeline
+    step: Step | None  # only where a horizon or the history needs it
+    periods: Array  # all that occur, in either file
+    evaluated: Survey
+    history: History | None
+
+
+def open_series(plan: ForecastPlan, data: Source, spill: Path) -> Opened:
+    """Periods are numbers if they all can be, and else times."""
+    declared = {column.name: column.type for column in plan.columns} | ({plan.time.column: "time"} if plan.time else {})
+    kinds = {declared.get(column or "") for column in (plan.forecast.period, plan.forecast.origin)}
+    if kinds & {"number", "time"}:
+        return _open(plan, Timeline("time" if "time" in kinds else "number", plan.zone), data, spill)
+    try:
+        opened = _open(plan, Timeline("number", plan.zone), data, spill)
+    except UnfitPeriod as as_numbers:
+        try:
+            return _open(plan, Timeline("time", plan.zone), data, spill)
+        except UnfitPeriod as as_times:
+            raise Refusal(
+                "A forecast's periods and origins must be all numbers or all times.\n"
+                f"As numbers: {as_numbers}\nAs times: {as_times}"
+            ) from None
+    if opened.step and are_calendar_digits(opened.periods):
+        column, example = plan.forecast.period, f"{opened.periods[0]:.0f}"
+        raise Refusal(
+            f"The periods in column `{column}`, such as {example}, look like dates written as digits, which as numbers "
+            f"are not evenly spaced. Save them as dates, or declare them and any origin under `columns`, as in "
+            f'`{column}: {{type: time, format: "{"%Y%m%d"[: len(example) - 2]}"}}`, or as `{column}: number`.'
+        )
+    return opened
+
+
+def read_series(plan: ForecastPlan, chunk: Chunk, live: Array) -> Array:
+    return hash_rows(chunk.keys(plan.forecast.series, live, "forecast.series"))
+
+
+def _open(plan: ForecastPlan, timeline: Timeline, data: Source, spill: Path) -> Opened:
+    forecast = plan.forecast
+    uses_history = "mase" in plan.metrics or any(model.naive for model in plan.models)
+    evaluated, leads = _survey_data(plan, timeline, data, spill)
+    if not (forecast.history and (uses_history or forecast.origin)):
+        step = _step_without_history(plan, timeline, evaluated.distances, leads) if forecast.origin else None
+        return Opened(timeline, step, evaluated.periods, evaluated, None)
+    series, periods, values = _read_history(plan, timeline, plan.folder / forecast.history, spill)
+    both = evaluated + Survey.of(series, periods)
+    if len(evaluated.series) and not np.isin(evaluated.series, series).any():
+        raise Refusal(
+            f"forecast.history, {forecast.history}, holds none of the series that are evaluated. "
+            f"Check that it is the right file, and that both spell `{', '.join(forecast.series)}` the same way."
+        )
+    step, known = _step(plan, timeline, both.distances), ~np.isnan(values)
+    history = History(series[known], periods[known], values[known], step, forecast.season or 1)
+    return Opened(timeline, step, both.periods, evaluated, history)
+
+
+def _survey_data(plan: ForecastPlan, timeline: Timeline, data: Source, spill: Path) -> tuple[Survey, Array]:
+    """Of the rows that the ledger keeps before any naive forecast is made, with how far they are from their origins."""
+    forecast, plain, survey, leads = plan.forecast, Regression(plan), Survey(), np.zeros(0)
+    for chunk in Reader(plan, data, spill).chunks():
+        live = sift(plan, plain, chunk)[0].kept
+        periods = timeline.read(chunk, forecast.period, live, "period")
+        survey += Survey.of(read_series(plan, chunk, live)[live], periods[live])
+        if forecast.origin:
+            origins = timeline.read(chunk, forecast.origin, live, "origin")
+            leads = np.union1d(leads, (periods - origins)[live])
+            if (seen := live & (periods <= origins)).any():
+                first = int(seen.argmax())
+                raise Refusal(
+                    f"{chunk.place(first)}: period {timeline.name(periods[first])} is not after its origin, "
+                    f"{timeline.name(origins[first])}, so its value was known when it was forecast. An origin is the "
+                    "last period that the model saw: mend the origin, or leave such rows out with a cohort rule."
+                )
+    return survey, leads
+
+
+def _read_history(plan: ForecastPlan, timeline: Timeline, source: Source, spill: Path) -> tuple[Array, Array, Array]:
+    """Series, periods and values, in rising order of the first two."""
+    assert plan.label
+    forecast = plan.forecast
+    reader = Reader(plan, source, spill, columns=(*forecast.series, forecast.period, plan.label.column))
+    pieces = [(np.zeros(0, np.uint64), np.zeros(0), np.zeros(0))]
+    for chunk in reader.chunks():
+        live = np.ones(chunk.size, bool)
+        periods = timeline.read(chunk, forecast.period, live, "period")
+        pieces.append((read_series(plan, chunk, live), periods, read_actuals(plan.label, chunk, live, DATA)))
+    series, periods, values = map(np.concatenate, zip(*pieces, strict=True))
+    order = np.lexsort((periods, series))
+    series, periods, values = series[order], periods[order], values[order]
+    if repeat := first_repeat(order, periods, series):
+        raise repeat_refusal(repeat, reader.place, timeline.name, "The history has one value for each period.")
+    return series, periods, values
+
+
+def _step(plan: ForecastPlan, timeline: Timeline, distances: Array) -> Step:
+    if step := timeline.step(distances):
+        return step
+    first, second = (timeline.span(each) for each in distances[:2])
+    raise Refusal(
+        f"The periods in column `{plan.forecast.period}` are not a whole number of steps apart: the shortest distances "
+        f"within a series are {first} and {second}. Seasons and horizons are counted in steps. Mend the stray periods, "
+        "or number the periods 1, 2, 3 and so on."
+    )
+
+
+def _step_without_history(plan: ForecastPlan, timeline: Timeline, distances: Array, leads: Array) -> Step:
+    """The forecasts alone may skip periods, as when each is three days ahead, and then their leads show the step."""
+    if (timeline.kind == "number" or len(leads) == 1) and (step := timeline.step(np.union1d(distances, leads))):
+        return step if len(distances) else replace(step, count=1)
+    return _step(plan, timeline, distances)

@@ -1,0 +1,124 @@
+"""The forecast task: regression on series, with their history for naive forecasts and for the scale of errors."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from evalpact.compiler.plan import Model
+from evalpact.compiler.tasks.forecast import ForecastModel, ForecastPlan
+from evalpact.metrics.forecast import OverForecasts
+from evalpact.metrics.metric import Array
+from evalpact.runtime.batch import ROW, Batch, Columns, prediction_column
+from evalpact.runtime.estimation.fit import Fits, Scene
+from evalpact.runtime.preparation import BATCH_ROWS, Prepared
+from evalpact.runtime.reading.chunk import Chunk, Coded
+from evalpact.runtime.reading.sources import Source
+from evalpact.runtime.spool import Spool
+from evalpact.runtime.task import Details
+from evalpact.runtime.tasks.forecast import forecasts
+from evalpact.runtime.tasks.forecast.history import UNKNOWN, History
+from evalpact.runtime.tasks.forecast.opening import Opened, open_series, read_series
+from evalpact.runtime.tasks.regression.task import Regression
+from evalpact.runtime.tasks.regression.terms import SCALE
+
+
+class Forecast(Regression):
+    plan: ForecastPlan
+    reads_twice = True
+    _opened: Opened
+
+    def __init__(self, plan: ForecastPlan) -> None:
+        super().__init__(plan)
+        self.fitters = {**self.fitters, OverForecasts: forecasts.fit_over_forecasts}
+        self._scales = "mase" in plan.metrics
+
+    def open(self, data: Source, spill: Path) -> None:
+        self._opened = open_series(self.plan, data, spill)
+
+    def read_predictions(self, chunk: Chunk, model: Model, live: Array) -> Columns:
+        """A naive forecast that the history cannot give leaves its row unscored."""
+        assert isinstance(model, ForecastModel)
+        columns = super().read_predictions(chunk, model, live)
+        if not model.naive:
+            return columns
+        scored = live
+        for other in self.plan.models:
+            for column in super().read_predictions(chunk, other, live).values():
+                scored = scored & ~np.isnan(column)
+        history, latest = self._known(chunk, scored)
+        if model.naive == "last":
+            values = history.last_value(latest)
+        else:
+            values = history.seasonal_value(latest, self._periods(chunk, scored))
+        # A row that another model left unscored is that model's to answer for.
+        return columns | {prediction_column(model.name): np.where(scored, values, 0)}
+
+    def read_extras(self, chunk: Chunk, columns: Batch, live: Array) -> Columns:
+        extras = super().read_extras(chunk, columns, live) | {
+            ROW: chunk.rows,
+            forecasts.SERIES: read_series(self.plan, chunk, live),
+            forecasts.PERIOD: self._periods(chunk, live),
+            forecasts.ORIGIN: self._origins(chunk, live),
+        }
+        if self._scales:
+            history, latest = self._known(chunk, live)
+            extras[SCALE] = np.nan_to_num(history.scale(latest), nan=np.inf)
+        return extras
+
+    def read_slice(self, chunk: Chunk, name: str, live: Array) -> Coded:
+        opened, origins = self._opened, self._origins(chunk, live)[live]
+        if name == "origin":
+            return _coded(origins, live, opened.timeline.name)
+        assert opened.step
+        periods = self._periods(chunk, live)[live]
+        return _coded(
+            opened.timeline.horizons(opened.step, origins, periods, np.isin(origins, opened.periods)), live, str
+        )
+
+    def arrange(self, rows: Spool, prepared: Prepared) -> Spool:
+        unit = self.plan.data.unit
+        splits_series = not (unit and set(unit) <= set(self.plan.forecast.series))
+        whole = rows.with_whole_units(BATCH_ROWS, forecasts.SERIES) if splits_series else rows
+        if repeats := list(filter(None, whole.scan(forecasts.repeat_in_batch))):
+            rule = "A series has one row for each period"
+            rule += " and origin." if self.plan.forecast.origin else ", unless forecast.origin tells forecasts apart."
+            raise forecasts.repeat_refusal(min(repeats), prepared.place, self._opened.timeline.name, rule)
+        if not self._scales:
+            return rows
+        whole = whole.extend(partial(forecasts.votes, [None, *(each.name for each in self.plan.slices)]))
+        return whole.with_whole_units(BATCH_ROWS) if splits_series and unit else whole
+
+    def details(self, scene: Scene, fits: Fits, prepared: Prepared) -> Details:
+        details, step, season = super().details(scene, fits, prepared), self._opened.step, self.plan.forecast.season
+        if not step:
+            return details
+        note = f"The step from one period to the next is {step.words()}"
+        return replace(details, notes=(f"{note}, so a season is {step.words(season)}." if season else f"{note}.",))
+
+    def _periods(self, chunk: Chunk, live: Array) -> Array:
+        return self._opened.timeline.read(chunk, self.plan.forecast.period, live, "period")
+
+    def _origins(self, chunk: Chunk, live: Array) -> Array:
+        origin = self.plan.forecast.origin
+        return self._opened.timeline.read(chunk, origin, live, "origin") if origin else np.zeros(chunk.size)
+
+    def _known(self, chunk: Chunk, live: Array) -> tuple[History, Array]:
+        """The history, and the place in it of the last value that each live row's forecast could have seen."""
+        history, series = self._opened.history, read_series(self.plan, chunk, live)[live]
+        assert history, "the compiler requires forecast.history"
+        latest = np.full(chunk.size, UNKNOWN)
+        if self.plan.forecast.origin:
+            latest[live] = history.latest(series, self._origins(chunk, live)[live], inclusive=True)
+        else:
+            latest[live] = history.latest(series, self._opened.evaluated.first_of(series), inclusive=False)
+        return history, latest
+
+
+def _coded(values: Array, live: Array, name: Callable[[float], str]) -> Coded:
+    distinct, places = np.unique(values, return_inverse=True)
+    codes = np.full(len(live), -1, np.int32)
+    codes[live] = places
+    return Coded(codes, [name(value) for value in distinct.tolist()])

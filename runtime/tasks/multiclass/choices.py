@@ -1,0 +1,110 @@
+"""The class that each model chose for each row, and the terms that follow from it."""
+
+from collections import ChainMap
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from evalpact.compiler.plan import Input, Model
+from evalpact.compiler.tasks.multiclass import MulticlassModel, MulticlassPlan
+from evalpact.metrics.binary.probability import surprise_terms
+from evalpact.metrics.metric import Array
+from evalpact.metrics.multiclass import WITHIN
+from evalpact.runtime.batch import LABEL, Batch, Columns, prediction_column, score_column, size_of
+from evalpact.runtime.judge import Judge
+from evalpact.runtime.reading.arrays import from_numpy, from_strings
+from evalpact.runtime.tasks.binary.decisions import Decisions
+from evalpact.runtime.tasks.multiclass.scores import classes_ahead, highest, score_for, scores_of, squared_error
+
+
+def output_column(model: str) -> Hashable:
+    """In a shadow test, a model's predictions as they were written."""
+    return ("output", model)
+
+
+def actual_of(batch: Batch) -> Array:
+    return batch[LABEL].astype(np.intp)
+
+
+def predicted_of(batch: Batch, model: str) -> Array:
+    return batch[prediction_column(model)].astype(np.intp)
+
+
+@dataclass(frozen=True)
+class Choices(Judge):
+    """A class is its place in `classes`."""
+
+    plan: MulticlassPlan
+    classes: tuple[str, ...]
+    prices: Array | None  # [actual, predicted]
+
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        actual, predicted = actual_of(batch), predicted_of(batch, model.name)
+        rows, right = np.ones(len(actual), bool), actual == predicted
+        terms = {"rows": rows, "right": right, "wrong": ~right}
+        if "agrees" in names or "newly_wrong" in names:
+            agrees = predicted == predicted_of(batch, self.plan.models[0].name)
+            terms |= {"agrees": agrees, "newly_wrong": right & ~agrees}
+        if "cost" in names and self.prices is not None:
+            terms["cost"] = self.prices[actual, predicted]
+        if "surprise" in names:
+            terms |= surprise_terms(score_for(scores_of(batch, model), actual), rows)
+        if "squared_error" in names:
+            terms["squared_error"] = squared_error(scores_of(batch, model), actual)
+        if within := [name for name in names if name.startswith(WITHIN)]:
+            ahead = classes_ahead(scores_of(batch, model), actual)
+            terms |= {name: ahead < int(name.removeprefix(WITHIN)) for name in within}
+        return terms
+
+    def scoped(self, batch: Batch, model: Model, value: Input) -> Any:
+        if value.name == "score":
+            return batch[score_column(model.name)]
+        if value.scope == "model" and output_column(model.name) in batch:
+            return batch[output_column(model.name)]
+        places = actual_of(batch) if value.scope == "label" else predicted_of(batch, model.name)
+        return from_strings(self.classes).take(from_numpy(places))
+
+    def misses(self, batch: Batch, model: Model) -> Array | None:
+        """The dearest mistakes are the worst, and without prices those that the model was surest of."""
+        assert isinstance(model, MulticlassModel)
+        if not self.plan.label:
+            return None
+        actual, predicted, harm = actual_of(batch), predicted_of(batch, model.name), 0.0
+        if self.prices is not None:
+            harm = np.maximum(self.prices[actual, predicted] - self.prices[actual, actual], 0)
+        elif model.scores:
+            harm = batch[score_column(model.name)] - score_for(scores_of(batch, model), actual)
+        return np.where(actual == predicted, 0, 1 + harm)
+
+    def other_ways(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterator[tuple[Judge, Batch]]:
+        """Two ways stand for all: the right class or the dearest mistake, and the first choice or the second."""
+        if not self.plan.label:
+            return
+        ways: list[Columns] = []
+        if chance == "decision":
+            actual, own = actual_of(batch), np.eye(len(self.classes), dtype=bool)
+            dearest = np.where(own, -np.inf, 0 if self.prices is None else self.prices).argmax(axis=1)
+            columns = [prediction_column(model.name) for model in self.plan.models]
+            ways = [dict.fromkeys(columns, classes) for classes in (actual, dearest[actual])]
+        elif (candidate := self.plan.models[0]).scores:
+            scores = scores_of(batch, candidate)
+            first = highest(scores)[0]
+            ways = [{LABEL: first}, {LABEL: highest(scores, skipping=first)[0]}]
+        for way in ways:
+            yield self, ChainMap(way, batch)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class AgainstRest(Judge):
+    """One class as the positive one of a binary task."""
+
+    place: int
+    shared_terms: Collection[str] = ("rows", "positive", "negative")
+    kin = Decisions.kin
+
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        positive, chosen = batch[LABEL] == self.place, batch[prediction_column(model.name)] == self.place
+        terms = {"rows": np.ones(size_of(batch), bool), "positive": positive, "negative": ~positive}
+        return terms | {"tp": chosen & positive, "fp": chosen & ~positive, "fn": ~chosen & positive}

@@ -1,0 +1,71 @@
+"""Each model's confusion matrix, and every class against the rest."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from evalpact.compiler.plan import Model
+from evalpact.metrics.metric import Array
+from evalpact.metrics.multiclass import BINARY
+from evalpact.runtime.batch import LABEL, UNIT, WEIGHT, Batch, Columns, prediction_column, weights_of
+from evalpact.runtime.entries import known
+from evalpact.runtime.estimation.fit import CANDIDATE, Scene
+from evalpact.runtime.estimation.table import fit_all
+from evalpact.runtime.results import ClassEntry, Confusion
+from evalpact.runtime.slicing import group_column
+from evalpact.runtime.spool import Placed
+from evalpact.runtime.task import Details
+from evalpact.runtime.tasks.multiclass.choices import AgainstRest, actual_of, predicted_of
+
+_METRICS: Final = ("precision", "recall", "f1")
+_SLICE = "class"
+
+
+def class_details(scene: Scene, classes: tuple[str, ...]) -> Details:
+    matrices = {model: _matrix(scene, model.name, len(classes)) for model in scene.plan.models}
+    return Details(
+        confusion=tuple(
+            Confusion(model=model.name, classes=classes, counts=tuple(map(tuple, matrix.tolist())))
+            for model, matrix in matrices.items()
+        ),
+        classes=tuple(
+            entry for model, matrix in matrices.items() for entry in _entries(scene, model, classes, matrix.sum(axis=1))
+        ),
+    )
+
+
+def _matrix(scene: Scene, model: str, width: int) -> Array:
+    def placed(batch: Batch) -> Placed:
+        return actual_of(batch) * width + predicted_of(batch, model), [weights_of(batch)]
+
+    return scene.rows.add_up(width * width, placed)[0].reshape(width, width)
+
+
+def _entries(scene: Scene, model: Model, classes: tuple[str, ...], actual: Array) -> Iterator[ClassEntry]:
+    """The classes are the groups of a binary task, so one pass serves them all."""
+
+    def by_class(batch: Batch) -> Columns:
+        """Each row is a positive of its own class. If it is wrong, it is also a false positive of the one predicted."""
+        own, predicted = actual_of(batch), predicted_of(batch, model.name)
+        source = np.repeat(np.arange(len(own)), 1 + (own != predicted))
+        positive = np.diff(source, prepend=-1) > 0
+        groups = np.where(positive, own[source], predicted[source])
+        columns: Columns = {LABEL: positive, prediction_column(CANDIDATE): groups == predicted[source]}
+        columns[group_column(_SLICE)] = groups.astype(np.min_scalar_type(len(classes)))
+        return columns | {name: batch[name][source] for name in (WEIGHT, UNIT) if name in batch}
+
+    plan = replace(scene.plan, models=(replace(model, name=CANDIDATE, metrics=_METRICS),), measures=())
+    view = replace(
+        scene, plan=plan, judge=AgainstRest(1), rows=scene.rows.reshape(by_class), groups={_SLICE: [*classes]}
+    )
+    fits = fit_all(view, None, [BINARY[name] for name in _METRICS])
+    estimates = {name: fits[name, _SLICE].of(CANDIDATE) for name in _METRICS}
+    found = {name: np.array([each.value, *each.bounds(plan.uncertainty.level)]) for name, each in estimates.items()}
+    for place, label in enumerate(classes):
+        for name in _METRICS:
+            value, low, high = map(known, found[name][:, place].tolist())
+            yield ClassEntry(
+                model=model.name, label=label, metric=name, actual=float(actual[place]), value=value, low=low, high=high
+            )

@@ -1,0 +1,166 @@
+"""Metrics of every class's counts: the averages of precision, recall and F1, and MCC and kappa.
+
+The first passes count by group and class, which gives each value and its slope in each count. A row's influence is then
+the slope of the one or two counts that it is in, so the last pass tallies one term for each metric and not three for
+each class.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalpact.compiler.plan import Model
+from evalpact.metrics.classes import OUTCOMES, BeyondChance, ClassAverage
+from evalpact.metrics.metric import Array, Metric, Share, Smooth, Sums, divide
+from evalpact.runtime.batch import Batch
+from evalpact.runtime.estimation.fit import CANDIDATE, Fits, Reweigh, Scene, group_names
+from evalpact.runtime.estimation.sums import COMPLEX_STEP
+from evalpact.runtime.tally import groups_of, tally
+from evalpact.runtime.tasks.multiclass.choices import Choices, actual_of, predicted_of
+from evalpact.runtime.tasks.multiclass.class_fit import ClassFit, class_adder, squares_of
+from evalpact.runtime.tasks.multiclass.counts import ClassCounts, count_classes
+from evalpact.runtime.tasks.multiclass.standing import Standing, added, average_standing
+
+
+def fit_class_counts(scene: Scene, metrics: Sequence[Metric]) -> Fits:
+    models = {model.name: None for metric in metrics for model in scene.models_with(metric)}
+    counts = {model: count_classes(scene, model) for model in models}
+    fits: Fits = {}
+    for name in scene.sizes:
+        fits |= _fit_slice(scene, metrics, name, {model: each[name] for model, each in counts.items()})
+    return fits
+
+
+def _fit_slice(scene: Scene, metrics: Sequence[Metric], name: str | None, counts: Mapping[str, ClassCounts]) -> Fits:
+    formulas = {metric.name: _Formula.of(scene, metric) for metric in metrics}
+    points = {
+        (model.name, metric.name): _Point(formulas[metric.name], counts[model.name])
+        for metric in metrics
+        for model in scene.models_with(metric)
+    }
+    slopes = {key: point.slopes for key, point in points.items()}
+
+    def influences(batch: Batch) -> Mapping[Hashable, Array]:
+        groups, actual = groups_of(batch, name), actual_of(batch)
+
+        def of(predicted: Array, slope: Sums) -> Array:
+            if_wrong = slope["fn"][groups, actual] + slope["fp"][groups, predicted]
+            return np.where(actual == predicted, slope["tp"][groups, actual], if_wrong)
+
+        return {key: of(predicted_of(batch, key[0]), slope) for key, slope in slopes.items()}
+
+    keys = list(slopes)
+    moments = tally(scene.rows, {name: scene.sizes[name]}, keys, influences, squares_of(keys))[name]
+    return {
+        (metric.name, name): _CountsFit(
+            scene=scene,
+            metric=metric,
+            groups=group_names(scene, name),
+            rows=moments.rows,
+            standings={model.name: points[model.name, metric.name].standing() for model in scene.models_with(metric)},
+            rest=_Point(formulas[metric.name], counts[CANDIDATE].of_others).standing(),
+            moments=moments,
+        )
+        for metric in metrics
+    }
+
+
+@dataclass(frozen=True)
+class _Formula:
+    """A function of some totals over the classes. In counts and addends, the last axis is the class."""
+
+    estimator: ClassAverage | BeyondChance
+    stand_in: float | None
+
+    @classmethod
+    def of(cls, scene: Scene, metric: Metric) -> "_Formula":
+        assert isinstance(metric.estimator, ClassAverage | BeyondChance)
+        return cls(metric.estimator, scene.plan.stand_in)
+
+    def parts(self, outcomes: Sums) -> Array:
+        assert isinstance(self.estimator, ClassAverage) and isinstance(self.estimator.part.estimator, Share | Smooth)
+        return self.estimator.part.estimator(outcomes)
+
+    def addends(self, outcomes: Sums) -> Sums:
+        if isinstance(self.estimator, BeyondChance):
+            return self.estimator.addends(outcomes)
+        return self.estimator.addends(self.parts(outcomes), outcomes["tp"] + outcomes["fn"], self.stand_in)
+
+    def __call__(self, outcomes: Sums) -> Array:
+        return self.estimator(added(self.addends(outcomes)))
+
+
+@dataclass(frozen=True)
+class _Point:
+    """A formula at one model's counts."""
+
+    formula: _Formula
+    counts: ClassCounts
+
+    @cached_property
+    def slopes(self) -> dict[str, Array]:
+        """[group, class] for each outcome; 0 where the value is undefined."""
+        step = COMPLEX_STEP * self.counts.actual.sum(axis=1, keepdims=True)
+        return {each: np.nan_to_num(divide(self._with_more(each, 1j * step).imag, step)) for each in OUTCOMES}
+
+    def standing(self) -> Standing:
+        estimator, counts = self.formula.estimator, self.counts
+        if isinstance(estimator, ClassAverage):
+            parts = self.formula.parts(counts.outcomes)
+            return replace(average_standing(estimator, parts, counts, self.formula.stand_in), lift=self._lift())
+        units = np.minimum(counts.actual_units.sum(axis=1) - counts.actual_units.max(axis=1), counts.units).round(9)
+        return Standing(
+            value=self.formula(counts.outcomes),
+            support=units,
+            units=units,
+            imagined=self._one_more_unit(),
+            undefined_parts=np.zeros(len(units), int),
+        )
+
+    def _with_more(self, outcome: str, amount: Array) -> Array:
+        """[group, class]: the value if that class alone had so much more of an outcome."""
+        outcomes = dict(self.counts.outcomes)
+        old, new = map(self.formula.addends, (outcomes, outcomes | {outcome: outcomes[outcome] + amount}))
+        return self.formula.estimator(
+            {name: total[:, None] + (new[name] - old[name]) for name, total in added(old).items()}
+        )
+
+    @cached_property
+    def _unit_weights(self) -> Array:
+        """[group, class]: what a unit weighs within the class, or 0 where the class takes no part."""
+        counts = self.counts
+        weights = divide(counts.actual, counts.actual_units), divide(counts.predicted, counts.predicted_units)
+        return np.nan_to_num(np.fmax(*weights))
+
+    def _lift(self) -> Array:
+        """Each class's part is a curve in its counts, and so is biased. The biases add, where the noise cancels."""
+        value, unit = self.formula(self.counts.outcomes)[:, None], self._unit_weights
+        bends = (
+            (self._with_more(each, unit) - value - unit * self.slopes[each]) * divide(count, unit)
+            for each, count in self.counts.outcomes.items()
+        )
+        return sum((np.nansum(each, axis=1) for each in bends), np.zeros(len(unit)))
+
+    def _one_more_unit(self) -> tuple[Array, Array]:
+        """A mistake is an fn of one class and an fp of another, and weighs as the rows of the first do."""
+        slopes, unit = self.slopes, self._unit_weights
+        lowest = np.sort(np.where(unit > 0, slopes["fp"], np.inf), axis=1)
+        elsewhere = np.where(slopes["fp"] == lowest[:, :1], lowest[:, 1:2], lowest[:, :1])
+        down = np.nan_to_num(-(slopes["fn"] + elsewhere) * unit, posinf=0, neginf=0)
+        return down.max(axis=1, initial=0), (slopes["tp"] * unit).max(axis=1, initial=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _CountsFit(ClassFit):
+    def ingredients(self, batch: Batch, model: Model) -> Sequence[Array]:
+        return [actual_of(batch), predicted_of(batch, model.name)]
+
+    def reweigher(self, ingredients: Sequence[Array], groups: Array, model: str) -> Reweigh:
+        assert isinstance(self.scene.judge, Choices)
+        (actual, predicted), shape = ingredients, (len(self.groups), len(self.scene.judge.classes))
+        right, formula = actual == predicted, _Formula.of(self.scene, self.metric)
+        outcomes = {"tp": (actual, right), "fp": (predicted, ~right), "fn": (actual, ~right)}
+        adders = {name: class_adder(groups, classes, counted, shape) for name, (classes, counted) in outcomes.items()}
+        return lambda weights: formula({name: add(weights) for name, add in adders.items()})

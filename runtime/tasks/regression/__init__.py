@@ -1,0 +1,5 @@
+"""The regression task's errors, with their prices and curves. The forecast task builds on them."""
+
+from evalpact.runtime.tasks.regression.task import Regression
+
+__all__ = ["Regression"]

@@ -1,0 +1,99 @@
+"""The error histogram, and actual against predicted values. Both are aggregates that a few wild rows cannot wreck.
+
+Numbers are counted on a fixed *scale* of cells, each about 3% wide, so that the counts add across batches.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalpact.metrics.metric import Array, divide
+from evalpact.runtime.batch import Batch, weights_of
+from evalpact.runtime.results import Curve
+from evalpact.runtime.spool import Spool
+from evalpact.runtime.tasks.regression.terms import ModelRows
+
+_DROPPED_BITS = 18  # of a float32, which leaves its sign, its exponent and five binary digits
+_CELLS = 1 << (32 - _DROPPED_BITS)
+_LARGEST = np.finfo(np.float32).max.view(np.int32)  # the bits after it stand for infinity and NaN
+_SIZES = np.minimum(np.arange(1, _CELLS, 2, dtype=np.int32) << _DROPPED_BITS - 1, _LARGEST).view(np.float32)
+_MIDDLES = np.concatenate([-_SIZES[::-1], _SIZES], dtype=float)
+
+_TAIL = 0.005  # the share of errors on each side that is folded into the outermost bin
+_MOST_BINS = 50
+_MOST_BANDS = 20
+_ROWS_IN_BAND = 10  # the fewest, so that no point gives away a row
+
+
+def error_curves(rows: Spool, model: str) -> Iterator[Curve]:
+    def counts(batch: Batch) -> tuple[Array, Array, Array]:
+        own = ModelRows(batch, model)
+        cells, least = _cells(own.predicted), np.full(_CELLS, np.inf)
+        np.minimum.at(least, cells, own.predicted.astype(float, copy=False))
+        return np.bincount(_cells(own.error), weights_of(batch), _CELLS), np.bincount(cells, None, _CELLS), least
+
+    errors, predictions, least = rows.total(counts, lambda a, b: (a[0] + b[0], a[1] + b[1], np.minimum(a[2], b[2])))
+    if errors.any():
+        yield _histogram(rows, model, errors)
+        # Cells are finest near 0, so predictions are measured from one in their midst.
+        if (curve := _bands(rows, model, float(least[_cell_reaching(predictions, 0.5)]))).x:
+            yield curve
+
+
+def _cells(values: Array) -> Array:
+    with np.errstate(over="ignore"):
+        bits = np.add(values, 0.0, dtype=np.float32).view(np.int32)  # adding 0 turns -0 into 0
+    return (((bits ^ (bits >> 31 & 0x7FFFFFFF)) >> _DROPPED_BITS) + _CELLS // 2).astype(np.intp)
+
+
+def _cell_reaching(counts: Array, share: float) -> Array:
+    reached = counts.cumsum(axis=-1)
+    return (reached >= share * reached[..., -1:]).argmax(axis=-1)
+
+
+def _histogram(rows: Spool, model: str, errors: Array) -> Curve:
+    """Bins have a round width, and one of them has 0 in its middle."""
+    ends = [0.0, *(float(_MIDDLES[_cell_reaching(errors, share)]) for share in (_TAIL, 1 - _TAIL))]
+    low, high = min(ends), max(ends)
+    width = _round_up((high - low) / np.clip(2 * math.sqrt(rows.rows), 10, _MOST_BINS)) if high - low > 1e-30 else 1.0
+    first, last = (math.floor(end / width + 0.5) for end in (low, high))
+
+    def placed(batch: Batch) -> tuple[Array, list[Array]]:
+        bins = np.clip(ModelRows(batch, model).error / width + (0.5 - first), 0, last - first)
+        return bins.astype(np.intp), [weights_of(batch)]
+
+    (weights,) = rows.add_up(last - first + 1, placed)
+    middles = tuple(float(f"{place * width:.12g}") for place in range(first, last + 1))
+    return Curve(model=model, kind="errors", x=middles, y=tuple((weights / weights.sum()).tolist()))
+
+
+def _round_up(width: float) -> float:
+    power = 10.0 ** math.floor(math.log10(width))
+    return next(digit * power for digit in (1, 2, 5, 10) if digit * power >= width)
+
+
+def _bands(rows: Spool, model: str, centre: float) -> Curve:
+    """Bands of the prediction that hold about as many rows each."""
+
+    def cells(own: ModelRows) -> Array:
+        return _cells(np.subtract(own.predicted, centre, dtype=float))
+
+    counts = rows.total(lambda batch: np.bincount(cells(ModelRows(batch, model)), None, _CELLS))
+    size = int(np.clip(rows.rows // (2 * _ROWS_IN_BAND), 1, _MOST_BANDS))
+    band_of_cell = np.minimum((counts.cumsum() - counts) * size // rows.rows, size - 1)
+    sizes = np.bincount(band_of_cell, counts, size)
+    middles = centre + _MIDDLES[_cell_reaching(counts * (band_of_cell == np.arange(size)[:, None]), 0.5)]
+
+    def sums(batch: Batch) -> tuple[Array, Array]:
+        own, weights = ModelRows(batch, model), weights_of(batch)
+        bands = band_of_cell[cells(own)]
+        totals = [np.bincount(bands, each, size) for each in (weights, weights * own.predicted, weights * own.actual)]
+        spread = np.bincount(bands * _CELLS + _cells(own.actual - middles[bands]), weights, size * _CELLS)
+        return np.array([*totals, np.bincount(bands[weights > 0], None, size)]), spread
+
+    (weights, predicted, actual, weighed), spread = rows.total(sums, lambda a, b: (a[0] + b[0], a[1] + b[1]))
+    low, high = (middles + _MIDDLES[_cell_reaching(spread.reshape(size, -1), share)] for share in (0.1, 0.9))
+    columns = (divide(predicted, weights), divide(actual, weights), low, high, sizes.astype(int))
+    x, y, lows, highs, counted = (tuple(each[weighed >= _ROWS_IN_BAND].tolist()) for each in columns)
+    return Curve(model=model, kind="predicted_actual", x=x, y=y, low=lows, high=highs, rows=counted)

@@ -1,0 +1,57 @@
+"""The regression task: a number for each row, and models that predict it or its quantiles."""
+
+import numpy as np
+
+from evalpact.compiler.needs import label_file, model_file
+from evalpact.compiler.plan import Model
+from evalpact.compiler.tasks.regression import RegressionModel, RegressionPlan
+from evalpact.metrics.metric import Array
+from evalpact.metrics.regression import Explained, Root
+from evalpact.runtime.batch import Batch, Columns, prediction_column
+from evalpact.runtime.estimation.fit import Fits, Scene
+from evalpact.runtime.judge import Judge
+from evalpact.runtime.labels import read_actuals
+from evalpact.runtime.preparation import Prepared
+from evalpact.runtime.reading.chunk import Chunk
+from evalpact.runtime.spool import Spool
+from evalpact.runtime.task import Details, Task
+from evalpact.runtime.tasks.regression.curves import error_curves
+from evalpact.runtime.tasks.regression.fits import fit_explained, fit_roots
+from evalpact.runtime.tasks.regression.prices import read_costs
+from evalpact.runtime.tasks.regression.terms import Errors, quantile_column
+
+
+class Regression(Task):
+    def __init__(self, plan: RegressionPlan) -> None:
+        self.plan = plan
+        self.fitters = {Root: fit_roots, Explained: fit_explained}
+
+    def read_labels(self, chunk: Chunk, live: Array) -> Array:
+        assert self.plan.label
+        return read_actuals(self.plan.label, chunk, live, label_file(self.plan))
+
+    def read_predictions(self, chunk: Chunk, model: Model, live: Array) -> Columns:
+        assert isinstance(model, RegressionModel)
+        file = model_file(model)
+        columns = {
+            quantile_column(model.name, share): chunk.numbers(name, live, file) for share, name in model.quantiles
+        }
+        if model.prediction:
+            columns[prediction_column(model.name)] = chunk.numbers(model.prediction, live, file)
+        elif model.constant is not None:
+            columns[prediction_column(model.name)] = np.full(chunk.size, float(model.constant))
+        return columns
+
+    def read_extras(self, chunk: Chunk, columns: Batch, live: Array) -> Columns:
+        return read_costs(self.plan, chunk, columns, live)
+
+    def settle(self, rows: Spool, tuning: Spool | None) -> Judge:
+        return Errors(self.plan)
+
+    def details(self, scene: Scene, fits: Fits, prepared: Prepared) -> Details:
+        if not self.plan.label:
+            return Details()
+        names = [model.name for model in self.plan.models]
+        # A model that gives only quantiles has no error to draw.
+        models = scene.rows.total(lambda batch: [name for name in names if prediction_column(name) in batch], max)
+        return Details(curves=tuple(curve for model in models for curve in error_curves(scene.rows, model)))
