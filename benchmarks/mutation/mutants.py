@@ -1,7 +1,6 @@
 """The mutants that Cosmic Ray's operators make of the code in scope."""
 
 import copy
-import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +11,7 @@ from cosmic_ray.ast import ast_nodes
 from cosmic_ray.operators.operator import Operator
 from cosmic_ray.operators.provider import OperatorProvider
 from parso.tree import NodeOrLeaf
-from scope import RULES, SAMPLED
+from scope import RULES, OTHERS
 
 import evalpact.metrics
 
@@ -60,24 +59,15 @@ class Mutant:
         return source
 
 
-def mutants(share: float, seed: int) -> tuple[list[Mutant], dict[str, int]]:
-    """Those to try, and how many each part has. A larger share holds all of a smaller one."""
-    every = [mutant for file, parts in _parts_by_file().items() for mutant in _of_file(file, parts)]
-    counts = {part: sum(each.part == part for each in every) for part in (*RULES, *SAMPLED)}
-    return [
-        each for each in every if each.part in RULES or random.Random(f"{seed} {each.name}").random() < share
-    ], counts
-
-
-@cache
 def files_in_scope() -> list[str]:
     return list(_parts_by_file())
 
 
+@cache
 def _parts_by_file() -> dict[str, dict[str | None, str]]:
     """Each file's parts by function, with None for the rest of it."""
     found: dict[str, dict[str | None, str]] = {}
-    for part, places in (RULES | SAMPLED).items():
+    for part, places in (RULES | OTHERS).items():
         for place in places:
             pattern, _, functions = place.partition("::")
             paths = sorted(PACKAGE.glob(pattern))
@@ -89,7 +79,8 @@ def _parts_by_file() -> dict[str, dict[str | None, str]]:
     return found
 
 
-def _of_file(file: str, parts: dict[str | None, str]) -> Iterator[Mutant]:
+def mutants_of(file: str) -> Iterator[Mutant]:
+    parts = _parts_by_file()[file]
     for node in ast_nodes(parso.parse((PACKAGE / file).read_text("utf-8"))):
         if node.type in ("name", "string", "newline") or node.search_ancestor(*_NO_ARITHMETIC) or _in_annotation(node):
             continue

@@ -1,6 +1,6 @@
 """The code that is mutated, by part. A place is a path in the package, and after `::` some of its functions."""
 
-# Every mutant of these is tried.
+# No mutant of these may survive.
 RULES = {
     "ties": (
         "runtime/cuts.py::flagged top_cut",
@@ -29,8 +29,8 @@ RULES = {
     ),
 }
 
-# Of these a seeded sample is tried. A function that is named above belongs to its rule.
-SAMPLED = {
+# A function that is named above belongs to its rule.
+OTHERS = {
     "floors and gates": ("runtime/entries.py", "runtime/ledger.py", "runtime/gates/*.py"),
     "metrics": ("metrics/*.py", "metrics/binary/*.py"),
     "terms and values": (
@@ -38,7 +38,8 @@ SAMPLED = {
         "runtime/labels.py",
         "runtime/measures.py",
         "runtime/prices.py",
-        "runtime/tasks/*.py",
+        "runtime/tasks/graded.py",
+        "runtime/tasks/*/task.py",
         "runtime/cuts.py",
         "runtime/tasks/binary/decisions.py",
         "runtime/tasks/binary/sweep.py",

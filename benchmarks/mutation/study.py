@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any
 
 from forking import first_fault
-from mutants import PACKAGE, Mutant, files_in_scope
+from mutants import PACKAGE, Mutant, files_in_scope, mutants_of
 from trials import Trial, digest_of
 
 STOPPED, SURVIVED, UNCHANGED = "stopped", "survived", "unchanged"
@@ -38,7 +38,8 @@ class Study:
         self._oracle_names = {trial.name for trial in oracles}
         self._stops: dict[object, Counter[str]] = defaultdict(Counter)
 
-    def save(self) -> None:
+    def remember(self, fates: dict[str, Fate]) -> None:
+        self._fates |= fates
         self._cache.parent.mkdir(parents=True, exist_ok=True)
         self._cache.write_text(json.dumps({"code": self._code, "traces": self._traces, "fates": self._fates}))
 
@@ -48,16 +49,20 @@ class Study:
         if found := first_fault(mutant, (PACKAGE / mutant.file).read_text("utf-8"), trials[0] + trials[1]):
             raise SystemExit(f"`{found[0].name}` fails in a forked process with no mutant, at `{found[1]}`.")
 
-    def fate(self, mutant: Mutant, patience: int | None) -> Fate:
-        fate = self._fates.get(mutant.name, {"passed": []})
-        if fate.get("outcome") != STOPPED or fate["by"] not in self._oracle_names:
-            fate = self._fates[mutant.name] = self._decide(mutant, fate, patience)
-        if fate["outcome"] == STOPPED:
-            for place in (mutant.line, mutant.function):
-                self._stops[mutant.file, place][fate["by"]] += 1
-        return fate
+    def fates_of(self, file: str) -> dict[str, Fate]:
+        """By each mutant's name. It runs in a worker, so the study learns them only through `remember`."""
+        found = {}
+        for mutant in mutants_of(file):
+            fate = self._fates.get(mutant.name, {"passed": []})
+            if fate.get("outcome") != STOPPED or fate["by"] not in self._oracle_names:
+                fate = self._decide(mutant, fate)
+            if fate["outcome"] == STOPPED:
+                for place in (mutant.line, mutant.function):
+                    self._stops[file, place][fate["by"]] += 1
+            found[mutant.name] = fate
+        return found
 
-    def _decide(self, mutant: Mutant, earlier: Fate, patience: int | None) -> Fate:
+    def _decide(self, mutant: Mutant, earlier: Fate) -> Fate:
         passed, source = set(earlier["passed"]), mutant.source()
 
         def attempt(trials: Sequence[Trial], outcome: str) -> Fate | None:
@@ -72,7 +77,7 @@ class Study:
         if not (changed := attempt(self._covering(mutant, self._battery), SURVIVED)):
             return {"outcome": UNCHANGED, "passed": sorted(passed)}
         oracles.sort(key=lambda trial: (trial.digest not in self._new, trial.task != changed["task"]))
-        return (attempt(oracles[:patience], STOPPED) or changed) | {"passed": sorted(passed)}
+        return (attempt(oracles, STOPPED) or changed) | {"passed": sorted(passed)}
 
     def _covering(self, mutant: Mutant, trials: Sequence[Trial]) -> list[Trial]:
         """Quickest first. Any trial may depend on code that runs at import, so those that enter its file only lead."""
