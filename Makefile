@@ -1,16 +1,24 @@
 # Each target sets up what it needs in .venv. The machine needs only Python 3.11 or later, pip and make.
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := build/oldest
 unexport PYTHONDONTWRITEBYTECODE  # the tests start many processes, which would each compile the source again
 PACKAGES := api cli compiler metrics oracles reports runtime spec
 
-.PHONY: example test lint install
+.PHONY: example test test-oldest lint install
 
 example: install
 	$(BIN)/evalpact run examples/card-fraud/contract.yaml
 
 test: install
 	$(BIN)/pytest -n auto
+
+# The same tests on the wheel, with each dependency at the lowest version that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv --clear $(OLDEST)
+	sed -n 's/.*"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml | grep -v setuptools > $(OLDEST)/versions.txt
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/versions.txt ".[dev]"
+	$(OLDEST)/bin/pytest -n auto
 
 lint: install
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from cosmic_ray.ast import ast_nodes
 from cosmic_ray.operators.operator import Operator
 from cosmic_ray.operators.provider import OperatorProvider
 from parso.tree import NodeOrLeaf
-from scope import RULES, OTHERS
+from scope import OTHERS, RULES
 
 import evalpact.metrics
 
