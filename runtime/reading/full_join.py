@@ -3,22 +3,25 @@
 The key is a query and an item. Such a row has the other cells of its query's first row in the data, if there is one.
 """
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalpact.compiler.needs import DATA, LABELS, stored_columns
 from evalpact.compiler.plan import Plan, Refusal
 from evalpact.metrics.metric import Array
-from evalpact.runtime.reading.arrays import filled, holds, whole
-from evalpact.runtime.reading.joins import Matches, Side, run_join
+from evalpact.runtime.reading.arrays import TEXT, filled, from_numpy, from_strings, whole
+from evalpact.runtime.reading.joins import Matches, Side
 from evalpact.runtime.reading.messages import shown
-from evalpact.runtime.reading.table import NO_ROW, Cells, Table, in_batches
+from evalpact.runtime.reading.table import NO_ROW, Cells, Table
+from evalpact.runtime.reading.texts import as_text
 
-ROWS_AT_ONCE = 1_000_000
+ROWS_AT_ONCE = 1_000_000  # are joined in memory
 _MOST_HANDS = 200  # each is an open file
+_NONE = -1
 
 
 def row_number(file: int, row: Array, files: int) -> Array:
@@ -64,30 +67,19 @@ class FullJoin:
     def __init__(self, plan: Plan, sides: Mapping[str, Side], *, new_queries: bool) -> None:
         self._plan = plan
         self._sides = sides
-        self._names = {role: f"file{number}" for number, role in enumerate(sides)}
         self._joined = [role for role in sides if role != DATA]
         self._bringing_queries = [role for role in self._joined if new_queries and role != LABELS]
         self._matched = dict.fromkeys(self._joined, 0)
 
     def cells(self, batch_rows: int) -> Generator[dict[str, Cells], None, None]:
         """Some of the queries at a time: their rows in the data, in order, then those that each other file adds."""
-        for batch in in_batches(self._joined_tables(batch_rows), batch_rows):
-            rows = {role: filled(whole(batch[name]), NO_ROW) for role, name in self._names.items()}
-            in_data = holds(whole(batch["in_data"]))
-            for file, role in enumerate(self._joined, 1):
-                self._matched[role] += int(np.count_nonzero(in_data & (rows[role] >= 0)))
-                added = (rows[DATA] == NO_ROW) & (rows[role] >= 0)
-                rows[DATA] = np.where(added, row_number(file, rows[role], len(rows)), rows[DATA])
-            yield {role: Cells(side.table, self._own(batch, role), rows[role]) for role, side in self._sides.items()}
-
-    def _joined_tables(self, batch_rows: int) -> Iterator[pa.Table]:
-        # DuckDB cannot spill all of this join, so it is given no more queries at once than fit in memory.
         hands = min(-(-sum(side.rows for side in self._sides.values()) // ROWS_AT_ONCE), _MOST_HANDS) or 1
         for hand in zip(*(side.spool.dealt("k0", hands) for side in self._sides.values()), strict=True):
-            # An Arrow stream can be scanned once, so each file is opened under two names.
-            named = zip(self._names.values(), hand, strict=True)
-            spools = {name + again: spool for name, spool in named for again in ("", "b")}
-            yield from run_join(self._sql(), spools, batch_rows, joins=len(self._sides))
+            files = {role: spool.open().read_all() for role, spool in zip(self._sides, hand, strict=True)}
+            joined = self._join(files)
+            for start in range(0, len(joined[DATA].rows), batch_rows):
+                some = slice(start, start + batch_rows)
+                yield {role: Cells(each.table, each.batch[some], each.rows[some]) for role, each in joined.items()}
 
     @property
     def matches(self) -> dict[str, Matches]:
@@ -102,43 +94,70 @@ class FullJoin:
             if role != DATA
         }
 
-    def _own(self, batch: pa.Table, role: str) -> pa.Table:
-        key = self._plan.data.key
-        return pa.table(
-            {
-                column: batch[f"k{key.index(column)}" if column in key else f"{self._names[role]}_c{index}"]
-                for index, column in enumerate(self._sides[role].table.types)
+    def _join(self, files: Mapping[str, pa.Table]) -> dict[str, Cells]:
+        """Each file's cells for every joined row."""
+        known = pc.unique(pa.concat_arrays([whole(files[role]["k0"]) for role in (DATA, *self._bringing_queries)]))
+        queries = {role: filled(pc.index_in(whole(file["k0"]), known), _NONE) for role, file in files.items()}
+        places, sources = _match(queries, {role: whole(file["k1"]) for role, file in files.items()})
+        rows = {
+            role: np.append(filled(whole(file["position"]), 0), NO_ROW)[places[role]] for role, file in files.items()
+        }
+        for file, role in enumerate(self._joined, 1):
+            added = (rows[DATA] == NO_ROW) & (rows[role] >= 0)
+            rows[DATA] = np.where(added, row_number(file, rows[role], len(rows)), rows[DATA])
+
+        in_data, first_places = np.unique(queries[DATA], return_index=True)
+        for role in self._joined:
+            self._matched[role] += int(np.count_nonzero(np.isin(queries[role], in_data)))
+        first_of_query = np.full(len(known), _NONE)
+        first_of_query[in_data] = first_places
+        firsts = first_of_query[np.concatenate(list(queries.values()))[sources]]
+        places[DATA] = np.where(places[DATA] == _NONE, firsts, places[DATA])
+
+        naming = {column: cells.take(from_numpy(sources)) for column, cells in self._naming(files).items()}
+        joined = {}
+        for role, side in self._sides.items():
+            own = from_numpy(places[role], places[role] != _NONE)
+            columns = {
+                column: naming[column] if column in naming else self._stored(files, role, column).take(own)
+                for column in side.table.types
             }
-        )
+            joined[role] = Cells(side.table, pa.table(columns), rows[role])
+        return joined
 
-    def _sql(self) -> str:
-        names = self._names
-        chosen = [f"{name}.position as {name}" for name in names.values()] + [
-            f"{self._cell(role, column)} as {names[role]}_c{index}"
-            for role, side in self._sides.items()
-            for index, column in enumerate(side.table.types)
-            if column not in self._plan.data.key
-        ]
-        firsts = "".join(
-            f", arg_min_null(c{at}, position) as c{at}" for at in range(len(self._sides[DATA].table.types))
-        )
-        wanted = ["firsts.found", *(f"{names[role]}.position is not null" for role in self._bringing_queries)]
-        if LABELS in self._sides:
-            wanted += [f"k0 in (select k0 from {names[role]}b)" for role in self._bringing_queries]
-        return f"""
-            select k0, k1, firsts.found as in_data, {", ".join(chosen)}
-            from file0 {" ".join(f"full join {names[role]} using (k0, k1)" for role in self._joined)}
-            left join (select k0, true as found {firsts} from file0b group by k0) as firsts using (k0)
-            where {" or ".join(wanted)}
-            order by {", ".join(f"{name}.position" for name in names.values())}
-        """
+    def _naming(self, files: Mapping[str, pa.Table]) -> dict[str, pa.Array]:
+        """The query and the item, or what they are derived from, in all the files one after another."""
+        key, decimal = self._plan.data.key, self._plan.data.decimal
 
-    def _cell(self, role: str, column: str) -> str:
-        def stored(role: str) -> str:
-            return f"c{list(self._sides[role].table.types).index(column)}"
+        def texts(role: str, column: str) -> pa.Array:
+            if column in key:
+                return whole(files[role][f"k{key.index(column)}"])
+            return as_text(self._stored(files, role, column), decimal)
 
-        if role != DATA:
-            return f"{self._names[role]}.{stored(role)}"
-        if column in stored_columns(self._plan, self._plan.data.key):  # what a derived query or item is made from
-            return f"coalesce({', '.join(f'{name}.{stored(each)}::varchar' for each, name in self._names.items())})"
-        return f"if(file0.position is null, firsts.{stored(DATA)}, file0.{stored(DATA)})"
+        return {
+            column: pa.concat_arrays([texts(role, column) for role in files])
+            for column in stored_columns(self._plan, key)
+        }
+
+    def _stored(self, files: Mapping[str, pa.Table], role: str, column: str) -> pa.Array:
+        return whole(files[role][f"c{list(self._sides[role].table.types).index(column)}"])
+
+
+def _match(queries: Mapping[str, Array], items: Mapping[str, pa.Array]) -> tuple[dict[str, Array], Array]:
+    """Each joined row's place in each file, and its first place in all the files one after another.
+
+    Queries are numbered, and one with no number is left out. No file holds an item twice in a query.
+    """
+    keys, start, sources, matches = pa.nulls(0, TEXT), 0, [], {}
+    for role, numbers in queries.items():
+        own = pc.binary_join_element_wise(from_numpy(numbers).cast(TEXT), items[role], from_strings([" "])[0])
+        rows = filled(pc.index_in(own, keys), _NONE).astype(np.int64)
+        new = np.flatnonzero((rows == _NONE) & (numbers != _NONE))
+        rows[new] = len(keys) + np.arange(len(new))
+        matches[role], keys = rows, pa.concat_arrays([keys, own.take(from_numpy(new))])
+        sources.append(start + new)
+        start += len(numbers)
+    places = {role: np.full(len(keys), _NONE) for role in queries}
+    for role, rows in matches.items():
+        places[role][rows[rows != _NONE]] = np.flatnonzero(rows != _NONE)
+    return places, np.concatenate(sources)

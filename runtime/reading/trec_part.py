@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evalpact.compiler.plan import Refusal
 from evalpact.metrics.metric import Array
-from evalpact.runtime.reading.arrays import TEXT, filled, from_bytes, from_numpy
+from evalpact.runtime.reading.arrays import TEXT, from_numpy
 from evalpact.runtime.reading.header import positions
 from evalpact.runtime.reading.messages import shown
 from evalpact.runtime.reading.part import Part, Request
 from evalpact.runtime.reading.text_blocks import Block, TextFile, parse_ahead
+from evalpact.runtime.wording import counted
 
 _FIELDS = {
     "qrels": ["query", "iteration", "item", "grade"],
@@ -33,32 +33,35 @@ class TrecPart(Part):
 
     def read(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         def parse(block: Block) -> pa.Table:
-            fields, firsts, _ = self._split(block)
-            return pa.table({column: fields.take(from_numpy(firsts + self._positions[column])) for column in columns})
+            pieces, lines = self._split(block)
+            firsts = 2 * len(self.header) * np.arange(len(lines))
+            return pa.table({name: pieces.take(from_numpy(firsts + 2 * self._positions[name])) for name in columns})
 
         return parse_ahead(parse, self._file.blocks())
 
     def place(self, row: int) -> str:
         for block in self._file.blocks():
-            lines = self._split(block)[2]
+            lines = self._split(block)[1]
             if row < len(lines):
                 return f"{self.name}, line {block.line + int(lines[row]):,}"
             row -= len(lines)
         raise IndexError(row)
 
-    def _split(self, block: Block) -> tuple[pa.Array, Array, Array]:
-        """Every field in a row; and for each line that is not empty, its first field and its place in the block."""
-        lines = pc.ascii_trim_whitespace(pc.split_pattern(from_bytes(block.data, TEXT), "\n").values)
-        split = pc.ascii_split_whitespace(lines)
-        written = np.flatnonzero(filled(pc.binary_length(lines), 0))
-        starts = filled(split.offsets, 0)
-        widths = np.diff(starts)[written]
-        if (ragged := widths != len(self.header)).any():
-            line, width = int(written[ragged.argmax()]), widths[ragged.argmax()]
+    def _split(self, block: Block) -> tuple[pa.Array, Array]:
+        """Each field and then the space after it, with no copy; and the lines of the block that are not empty."""
+        data = np.frombuffer(block.data, np.uint8)
+        is_space = (data == ord(" ")) | (data - ord("\t") <= ord("\r") - ord("\t"))  # a lower byte wraps round
+        edges = np.flatnonzero(np.diff(is_space, prepend=True))
+        widths = np.diff(np.searchsorted(edges, np.flatnonzero(data == ord("\n")), "right") // 2, prepend=0)
+        if (ragged := (widths > 0) & (widths != len(self.header))).any():
+            line = int(ragged.argmax())
+            text = block.data.split(b"\n")[line].strip().decode()
             raise Refusal(
-                f"{self.name}, line {block.line + line:,}: {shown(lines[line].as_py())} has {width} "
-                f"field{'s' * int(width != 1)}, but a line of a TREC {self._kind} file has {len(self.header)}: "
-                f"{', '.join(self.header)}. Mend the line. If this is another kind of file, note that `format: trec` "
-                "reads judgments as data and a run as a model's file."
+                f"{self.name}, line {block.line + line:,}: {shown(text)} has {counted(int(widths[line]), 'field')}, "
+                f"but a line of a TREC {self._kind} file has {len(self.header)}: {', '.join(self.header)}. "
+                "Mend the line. If this is another kind of file, note that `format: trec` reads judgments as data "
+                "and a run as a model's file."
             )
-        return split.values, starts[written], written
+        buffers = [None, pa.py_buffer(edges), pa.py_buffer(block.data)]
+        pieces = pa.Array.from_buffers(TEXT, len(edges) - 1, buffers) if len(edges) else pa.nulls(0, TEXT)
+        return pieces, np.flatnonzero(widths)
