@@ -124,15 +124,16 @@ def _metric(task: str, name: str) -> str:
 
 
 def _check(name: str) -> str:
-    from evalpact.compiler.check_kinds import KINDS
+    from evalpact.compiler.checks.table import check_type
     from evalpact.oracles.explain import worked_example
     from evalpact.oracles.library import CHECKS
+    from evalpact.spec.check_blocks import KINDS
 
     words = CHECK_KINDS[name]
     heading = [f"{name} (check): {words.title}", "", *_lines({"Asks": words.question, "Value": words.value})]
     if name not in KINDS:
         return "\n".join([*heading, "", "A task runs this check by itself. It is not written under `checks`."])
-    keys = {"Needs": KINDS[name].required, "Takes": (*KINDS[name].optional, "at_most", "severity")}
+    keys = {"Needs": check_type(name).required, "Takes": check_type(name).other_keys()}
     heading += _lines({topic: ", ".join(f"`{key}`" for key in names) for topic, names in keys.items()})
     return "\n".join([*heading, "", worked_example(CHECKS, name)])
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from evalpact.compiler.checks import check_sql, compile_checks
+from evalpact.compiler.checks.compile import check_sql, compile_checks
+from evalpact.compiler.checks.features import known_types
 from evalpact.compiler.columns import Declarations, declarations
 from evalpact.compiler.expressions import typed_sql
-from evalpact.compiler.features import known_types
 from evalpact.compiler.gates import compile_gates
 from evalpact.compiler.measures import check_own_columns, compile_measures, measure_sql, own_column_roles
 from evalpact.compiler.metric_choice import MetricChoice

@@ -4,6 +4,7 @@ Column names are folded (see `fold_name`), times are in UTC, and paths are relat
 """
 
 import unicodedata
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,6 +15,7 @@ from evalpact.spec.refusal import Refusal as Refusal
 
 ColumnType = Literal["number", "text", "boolean", "time"]
 Period = Literal["day", "week", "month", "quarter", "year"]
+Has = Callable[..., bool]  # whether some rows hold all of the columns that it is given
 
 MISSING_GROUP = "(missing)"  # of the rows that have no value
 CROSSED = " / "  # between the two parts of a group's name in a cross
@@ -126,6 +128,11 @@ class Model:
         """The columns that hold this model's predictions."""
         return ()
 
+    @property
+    def follows_the_rows(self) -> bool:
+        """Whether what it predicts for one row can hang on the other rows, their labels or their prices."""
+        return False
+
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
@@ -222,7 +229,7 @@ class Gate:
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """What every check has. Each kind's own plan, in `check_plans`, adds to it."""
+    """What every check has. Each kind's own plan, in `compiler/checks`, adds to it."""
 
     check: str
     against: str | Expression | None  # a path, or the other rows of the same file
@@ -338,3 +345,7 @@ class Plan:
     def spread_slices(self) -> tuple[str, ...]:
         """The slices whose groups are repeats of one trial, and are reported with their mean and spread."""
         return (FOLD,) if self.data.fold else ()
+
+    def for_oracle(self, needs: Collection[str], has: Has) -> "Plan":
+        """Without what an own oracle's metrics, which have these needs, do not use in the task's own blocks."""
+        return self

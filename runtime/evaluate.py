@@ -118,7 +118,7 @@ class _Run:
         fail_level = task.fail_level(checks, plan.uncertainty.level)
         gates = judge_gates(plan, {None: fits, **challenged}, judge.doubt, evaluated, fail_level)
         if plan.checks:
-            from evalpact.runtime.checks.table import run_checks
+            from evalpact.runtime.checks.run import run_checks
 
             self.progress("Checking", evaluated, None)
             checks += run_checks(plain, data, self.workspace.folder, required)

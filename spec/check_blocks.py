@@ -18,7 +18,8 @@ from evalpact.spec.values import (
     text,
 )
 
-CHECKS = (
+# Each has a file of this name in `compiler/checks` and in `runtime/checks`.
+KINDS = (
     "duplicates",
     "identity",
     "temporal",
@@ -48,7 +49,7 @@ class FittedBlock(Block):
 
 
 class CheckBlock(Block):
-    check: Annotated[str, choice(*CHECKS)] = key(f"The kind of check: {', '.join(CHECKS)}.")
+    check: Annotated[str, choice(*KINDS)] = key(f"The kind of check: {', '.join(KINDS)}.")
     at_most: NumberOrPercent | None = key(
         "The highest value that passes: 0.95 for `target`, 0.25 for PSI and 0 for a count, unless stated.", None
     )

@@ -9,7 +9,8 @@ from dataclasses import fields, is_dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from evalpact.compiler.check_plans import Feature, Folds, PointInTime, Preprocessing
+from evalpact.compiler.checks.features import Feature
+from evalpact.compiler.checks.kind import Kind
 from evalpact.compiler.diff.written import Outline, Spelling, Sql, as_text, bare, one_or_more, with_value, without
 from evalpact.compiler.plan import (
     FOLD,
@@ -38,6 +39,10 @@ def outline(plan: Plan) -> Outline:
     return _written(plan, plan)
 
 
+def floor(contract: Outline, slice_name: str) -> dict[str, int]:
+    return contract["support"] | contract.get("slices", {}).get(slice_name, {}).get("support", {})
+
+
 def _written(value: Any, plan: Plan) -> Any:
     if isinstance(value, Expression):
         return Sql(value)
@@ -57,7 +62,7 @@ def _block(block: Any, plan: Plan) -> Any:
     is_set = [each.name for each in fields(block) if each.compare and getattr(block, each.name) != each.default]
     keys = {name: _written(value, plan) for name in is_set if (value := getattr(block, name)) not in (None, ())}
     for kind in reversed(type(block).__mro__):
-        if rewrite := _REWRITES.get(kind) or task_type(plan.task).rewrites.get(kind):
+        if rewrite := _REWRITES.get(kind) or task_type(plan.task).review.rewrites.get(kind):
             keys = rewrite(keys, block, plan)
     return keys
 
@@ -78,7 +83,6 @@ def _plan(keys: Outline, plan: Plan, _: Plan) -> Any:
     keys = (
         {"cohort": "all", "time": "none"} | keys | {"undefined": bare(plan.undefined), "metrics": sorted(plan.metrics)}
     )
-    keys = with_value(without(keys, "tune_on"), ("decision", "tune_on"), keys.get("tune_on"))
     for each in plan.slices:
         if isinstance(each.form, ByTask) or (plan.data.fold and each.name == FOLD):
             keys = with_value(keys, ("slices", each.name), None)
@@ -125,13 +129,6 @@ def _check(keys: Outline, check: Check, _: Plan) -> Any:
     return keys | {"against": {"where": keys["against"]}} if isinstance(check.against, Expression) else keys
 
 
-def _preprocessing(keys: Outline, check: Preprocessing, _: Plan) -> Any:
-    fitted: Outline = {}
-    for column, statistic, value in keys.get("fitted", ()):
-        fitted.setdefault(column, {})[statistic] = value
-    return without(keys, "fitted_path") | {"fitted": check.fitted_path or fitted}
-
-
 # Where a plan's fields differ from the contract's keys. Each takes the fields as written, the block and the plan.
 _REWRITES: dict[type, Callable[..., Any]] = {
     Plan: _plan,
@@ -144,9 +141,7 @@ _REWRITES: dict[type, Callable[..., Any]] = {
     Slice: _slice,
     Check: _check,
     Feature: lambda keys, feature, _: keys["source"],
-    Preprocessing: _preprocessing,
-    PointInTime: lambda keys, check, _: keys | _in_any_order(keys, "entity", "record"),
-    Folds: lambda keys, check, plan: without(keys, "column") if check.column == plan.data.fold else keys,
+    Kind: lambda keys, check, plan: check.as_written(keys, plan),
     CohortRule: lambda keys, rule, _: keys["where"],
     OwnOracle: lambda keys, oracle, _: keys | {"expect": dict(oracle.expect)},
 }

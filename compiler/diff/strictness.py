@@ -1,70 +1,61 @@
-"""Which way each changed key of a check, or of an experiment's plan, moves the bar."""
+"""Which ways an edit moves the bar of a gate or a check. Each key that changed has its own."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from evalpact.compiler.diff.case import Case
 from evalpact.compiler.diff.edit import Edit
-from evalpact.compiler.diff.written import Outline, leaves
-from evalpact.spec.times import duration
+from evalpact.compiler.diff.outline import floor
+from evalpact.compiler.diff.review import EASIER, HARDER, NEITHER, rise
+from evalpact.compiler.diff.written import leaves
 
-HARDER, EASIER, NEITHER = 1, -1, 0
-
-
-def check_moves(edit: Edit) -> Iterator[int]:
-    for key in edit.keys:
-        was, now = edit.before.get(key), edit.after.get(key)
-        if key in ("at_most", "tolerance"):
-            yield _rise(now, was)
-        elif key == "severity":
-            yield _rise(was == "block", now == "block")
-        elif key == "signed":
-            yield _rise(was is not None, now is not None)
-        elif key == "features" and was and now:
-            # Each feature is one more thing to test, but one more way for a duplicate to differ.
-            yield from _growth(now, was) if edit.after["check"] == "duplicates" else _growth(was, now)
-        elif key == "fitted" and isinstance(was, dict) and isinstance(now, dict):
-            before, after = dict(leaves(was)), dict(leaves(now))
-            yield from _growth(list(before), list(after))
-            yield from (NEITHER for at in before.keys() & after.keys() if before[at] != after[at])
-        else:
-            yield NEITHER
+# Each key as a number that is greater where the gate or check is harder to pass.
+_STRICTNESS: dict[str, Callable[[Any], float]] = {
+    "at_least": lambda bound: -math.inf if bound is None else bound,
+    "at_most": lambda bound: -math.inf if bound is None else -bound,
+    "max_gap": lambda bound: -math.inf if bound is None else -bound,
+    "by": ("no_clear_miss", "estimate", "interval").index,
+    "severity": ("warn", "block").index,
+    "tolerance": lambda tolerance: -tolerance,
+    "signed": lambda signers: signers is not None,
+}
 
 
-def plan_moves(edit: Edit, gates: list[Outline]) -> Iterator[int]:
-    """For an edit to `experiment.min_duration` or `experiment.primary`."""
-    was, now = edit.before, edit.after
-    if was is None or now is None:
-        yield _rise(was is not None, now is not None)
-    elif not edit.keys:
-        yield _rise(duration(was), duration(now))
-    for key in edit.keys:
-        if key in ("detect", "power"):
-            yield _rise(was[key], now[key]) * (EASIER if key == "detect" else HARDER)
-        elif key == "metric":
-            yield NEITHER
-        else:
-            yield from _variance_moves(was, now, gates)
+def moves(case: Case, block: str) -> set[int]:
+    """There are none unless the edit is to an entry that stays in this block, `gates` or `checks`."""
+    keys = case.edit.keys if case.at(block, "*") else []
+    return {move for key in keys if key != "name" for move in _moves(case.edit, key)}
 
 
-def _variance_moves(was: Outline, now: Outline, gates: list[Outline]) -> Iterator[int]:
-    """A rate's variance differs between the arms, so it is compared at each value that the candidate is planned at."""
-    compared = [gate for gate in gates if gate["metric"] == now["metric"] and "versus" in gate]
-    bounds = [abs(gate.get(key, 0)) for gate in compared for key in ("at_least", "at_most")]
-    reach = now["detect"] + max(bounds, default=0)
-    moves = {_rise(_variance(was, effect), _variance(now, effect)) for effect in (-reach, 0, reach)}
-    yield from moves - {NEITHER} or moves
-
-
-def _variance(primary: Outline, effect: float) -> float:
-    rate = min(max(primary["baseline"] + effect, 0), 1)
-    return math.pow(primary["sd"], 2) if "sd" in primary else round(rate * (1 - rate), 12)
-
-
-def _rise(was: Any, now: Any) -> int:
-    return HARDER if now > was else EASIER if now < was else NEITHER
+def _moves(edit: Edit, key: str) -> Iterator[int]:
+    was, now = edit.before.get(key), edit.after.get(key)
+    if key in _STRICTNESS:
+        yield rise(_STRICTNESS[key](was), _STRICTNESS[key](now))
+    elif key == "features" and was and now:
+        # Each feature is one more thing to test, but one more way for a duplicate to differ.
+        yield from _growth(now, was) if edit.after["check"] == "duplicates" else _growth(was, now)
+    elif key == "fitted" and isinstance(was, dict) and isinstance(now, dict):
+        before, after = dict(leaves(was)), dict(leaves(now))
+        yield from _growth(list(before), list(after))
+        yield from (NEITHER for at in before.keys() & after.keys() if before[at] != after[at])
+    else:
+        yield NEITHER
 
 
 def _growth(was: list[Any], now: list[Any]) -> Iterator[int]:
     yield from (HARDER for each in now if each not in was)
     yield from (EASIER for each in was if each not in now)
+
+
+def floor_moves(case: Case, gate_key: str) -> set[int]:
+    """Of the floors of the slices under the gates that have this key. It is harder for a group to reach a higher one."""
+    edit, names = case.edit, {gate["slice"] for gate in case.sides.gates if gate_key in gate}
+    if not case.within("support"):
+        names &= {edit.at[1]} if case.at("slices", "*", "support") else set()
+    keys = edit.keys or [str(edit.at[-1])]
+    return {rise(floor(case.sides.old, name)[key], floor(case.sides.new, name)[key]) for name in names for key in keys}
+
+
+def level_move(case: Case) -> int:
+    return rise(case.edit.before, case.edit.after) if case.at("uncertainty", "level") else NEITHER

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evalpact.compiler.check_plans import Drift
+from evalpact.compiler.checks.drift import Drift
 from evalpact.compiler.plan import MISSING_GROUP, Refusal
 from evalpact.metrics.checks import decile_cuts, kolmogorov_smirnov, stability_index
 from evalpact.metrics.metric import Array

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalpact.compiler.check_plans import Duplicates
+from evalpact.compiler.checks.duplicates import Duplicates
 from evalpact.runtime.checks.features import feature_fields
 from evalpact.runtime.checks.inspection import Inspection
 from evalpact.runtime.checks.rows import key_fields

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pyarrow.compute as pc
 
-from evalpact.compiler.check_plans import Feature
+from evalpact.compiler.checks.features import Feature
 from evalpact.compiler.plan import ColumnType, Refusal
 from evalpact.runtime.checks.rows import Field, FieldType, Rows
 from evalpact.runtime.reading.arrays import Mask, holds

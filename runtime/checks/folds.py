@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalpact.compiler.check_plans import Folds
+from evalpact.compiler.checks.folds import Folds
 from evalpact.runtime.checks.inspection import Inspection
 from evalpact.runtime.checks.rows import Hashed, key_fields
 from evalpact.runtime.results import CheckOutcome

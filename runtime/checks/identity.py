@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalpact.compiler.check_plans import Identity
+from evalpact.compiler.checks.identity import Identity
 from evalpact.runtime.checks.inspection import Inspection
 from evalpact.runtime.checks.rows import key_fields
 from evalpact.runtime.results import CheckOutcome

@@ -1,6 +1,6 @@
 """What every check works with: its two sides, a database to join them in, and the way to state its outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +44,7 @@ class Inspection:
     check: Check
     evaluated: Rows
     database: "DuckDBPyConnection"
+    handed_in: Iterator[CheckOutcome]  # by the caller, for the checks that need more than rows
     single_precision: set[str] = field(default_factory=set)  # the fields that some file stores as float32
 
     @cached_property

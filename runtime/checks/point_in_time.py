@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from evalpact.compiler.check_plans import PointInTime
+from evalpact.compiler.checks.point_in_time import PointInTime
 from evalpact.compiler.plan import Refusal
 from evalpact.metrics.checks import over_spans
 from evalpact.metrics.metric import Array

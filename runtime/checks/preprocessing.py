@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalpact.compiler.check_plans import Preprocessing
+from evalpact.compiler.checks.preprocessing import Preprocessing
 from evalpact.compiler.plan import Refusal, fold_name
 from evalpact.metrics.metric import Array
 from evalpact.runtime.checks.inspection import Inspection

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalpact.compiler.check_plans import Replay
+from evalpact.compiler.checks.replay import Replay
 from evalpact.compiler.plan import Refusal
 from evalpact.runtime.checks.features import feature_fields
 from evalpact.runtime.checks.inspection import Inspection

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from evalpact.compiler.check_plans import Requires
+from evalpact.compiler.checks.requires import Requires
 from evalpact.runtime.checks.inspection import Inspection
 from evalpact.runtime.results import CheckOutcome
 
 
-def unverified(check: Requires, inspection: Inspection) -> Iterator[CheckOutcome]:
-    yield inspection.inconclusive(
+def requires(check: Requires, inspection: Inspection) -> Iterator[CheckOutcome]:
+    yield next(inspection.handed_in, None) or inspection.inconclusive(
         f"The earlier stage's report, `{check.report}`, was not verified.",
         "Run the contract with `evalpact run`, which verifies it.",
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from evalpact.compiler.check_plans import Target
+from evalpact.compiler.checks.target import Target
 from evalpact.metrics.checks import either_way, held_out_auc, wins_by_class
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import LABEL, ROW

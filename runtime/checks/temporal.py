@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalpact.compiler.check_plans import Temporal
+from evalpact.compiler.checks.temporal import Temporal
 from evalpact.compiler.needs import DATA, LABELS, label_file
 from evalpact.compiler.plan import CohortRule, Expression, Refusal
 from evalpact.metrics.metric import Array

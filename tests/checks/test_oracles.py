@@ -5,20 +5,19 @@ from dataclasses import replace
 import pytest
 from evaluating import contract
 
-from evalpact.compiler.check_kinds import KINDS
 from evalpact.compiler.compile import compile_text
 from evalpact.metrics import checks
 from evalpact.oracles.check import OracleMismatch, check_oracles
 from evalpact.oracles.explain import worked_example
 from evalpact.oracles.library import CHECKS, library
-from evalpact.runtime.checks import table
+from evalpact.spec.check_blocks import KINDS
 
 DRIFT = contract(checks="[{check: drift, against: train.csv, features: [x]}]")
 
 
-def test_every_kind_of_check_can_run_and_has_an_oracle():
+def test_every_kind_of_check_has_an_oracle():
     covered = {check["check"] for oracle in library(CHECKS).oracles for check in oracle.contract["checks"]}
-    assert covered == KINDS.keys() == table.CHECKS.keys()
+    assert covered == set(KINDS)
 
 
 @pytest.mark.parametrize("kind", KINDS)

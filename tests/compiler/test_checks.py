@@ -9,13 +9,13 @@ from task_text import EVENTS, EVERY_CHECK, blocks_of
 from evalpact.compiler.compile import compile_file
 from evalpact.compiler.describe import describe_check
 from evalpact.compiler.plan import Expression
-from evalpact.spec.check_blocks import CHECKS
+from evalpact.spec.check_blocks import KINDS
 
 
 def test_every_kind_with_its_defaults():
     checks = plan_of(**EVERY_CHECK, metrics=None).checks
     by_kind = {each.check: each for each in reversed(checks)}
-    assert set(by_kind) == set(CHECKS)
+    assert set(by_kind) == set(KINDS)
     assert {each.check: each.at_most for each in checks if each.at_most} == {
         "identity": 3,
         "target": 0.95,

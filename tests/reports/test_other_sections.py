@@ -17,7 +17,7 @@ from evalpact.reports.document import Document
 from evalpact.reports.formats import render
 from evalpact.reports.markdown import step_summary
 from evalpact.runtime.results import Curve, FoldSpread, ModelInfo, PairedOutcomes, Shift
-from evalpact.spec.check_blocks import CHECKS
+from evalpact.spec.check_blocks import KINDS
 
 CONTROL = (*plain().models, ModelInfo(model="control", description="The old way."))
 LIFT = (entry(), entry(model="control", value=0.5), entry(versus="control", value=0.25, low=0.1, high=0.4))
@@ -47,7 +47,7 @@ def of_task(task, **changes):
 
 
 def test_every_check_has_its_words():
-    assert set(CHECKS) <= CHECK_KINDS.keys()
+    assert set(KINDS) <= CHECK_KINDS.keys()
 
 
 def test_a_failed_check_is_told_everywhere_with_its_keys_and_advice():

@@ -2,21 +2,36 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
-from evalpact.compiler.check_plans import Feature
 from evalpact.compiler.columns import Declarations
-from evalpact.compiler.plan import Column, ColumnType, fold_name
+from evalpact.compiler.plan import Column, ColumnType, Expression, fold_name
 from evalpact.compiler.sql.syntax import SqlError, parse_sql
 from evalpact.compiler.tasks.task import Expressions
 from evalpact.compiler.uses import Role, Sql
 from evalpact.spec.check_blocks import CheckBlock
+from evalpact.spec.contract import Contract
+from evalpact.spec.draft import Draft
 from evalpact.spec.tree import KeyPath
+from evalpact.spec.wording import series
 
 # Spaces, dots and a hyphen with no spaces round it are common in the names of columns, so they do not make SQL.
 _SQL_MARK = re.compile(r"""[()\['"+*/<>=|^]|::| [-%] |^-|^case .* end$""", re.IGNORECASE | re.DOTALL)
 _WITH_ITS_UNIT = re.compile(r"""[\w .-]*\w \([^()'"]+\)""")
 _QUOTED_NAME = re.compile(r'"((?:[^"]|"")+)"')
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str  # as results show it: the column or the SQL, as the contract writes it
+    source: str | Expression
+    type: ColumnType | None  # None leaves it to the data: a number if every present cell is one, else text
+
+
+def each_of(features: tuple[Feature, ...]) -> str:
+    names = series(feature.name for feature in features)
+    return f"each of {names}" if features[1:] else names
 
 
 def _written(at: KeyPath, block: CheckBlock) -> dict[KeyPath, str]:
@@ -42,7 +57,7 @@ def _is_sql(text: str) -> bool:
     return bool(_SQL_MARK.search(text))
 
 
-def cut_by_a_comma(at: KeyPath, block: CheckBlock) -> Iterator[KeyPath]:
+def _cut_by_a_comma(at: KeyPath, block: CheckBlock) -> Iterator[KeyPath]:
     """YAML reads `[round(a, 1)]` as two features."""
     for (key, text), _ in pairwise(_written(at, block).items()):
         if "(" in text and not set(text) & set(")'\""):
@@ -50,7 +65,7 @@ def cut_by_a_comma(at: KeyPath, block: CheckBlock) -> Iterator[KeyPath]:
 
 
 def feature_sql(at: KeyPath, block: CheckBlock, declared: Declarations) -> Iterator[Sql]:
-    if any(cut_by_a_comma(at, block)):  # its halves would each be refused, for the wrong cause
+    if any(_cut_by_a_comma(at, block)):  # its halves would each be refused, for the wrong cause
         return
     for key, text in _written(at, block).items():
         if _column_named(text, declared) is None:
@@ -65,9 +80,16 @@ def known_types(columns: Iterable[Column], roles: Iterable[Role]) -> dict[str, C
 
 
 def compile_features(
-    at: KeyPath, block: CheckBlock, declared: Declarations, types: dict[str, ColumnType], expressions: Expressions
+    draft: Draft[Contract],
+    at: KeyPath,
+    block: CheckBlock,
+    declared: Declarations,
+    types: dict[str, ColumnType],
+    expressions: Expressions,
 ) -> dict[KeyPath, Feature]:
     """Each feature once, by the key where it is first written."""
+    for key in _cut_by_a_comma(at, block):
+        draft.refuse(key, "Inside […] a comma ends a value, and one has split this SQL. Put all of it in quotes.")
     found: dict[object, tuple[KeyPath, Feature]] = {}
     for key, text in _written(at, block).items():
         if name := _column_named(text, declared):

@@ -1,0 +1,1 @@
+"""The `checks` block. Each kind of check has a file of its own name."""

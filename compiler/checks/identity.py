@@ -1,0 +1,20 @@
+"""Units that are on both sides of the split."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evalpact.compiler.checks.entry import Entry
+from evalpact.compiler.checks.kind import Kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identity(Kind):
+    required = ("against",)
+
+    @classmethod
+    def unmet(cls, entry: Entry) -> Iterator[str]:
+        return entry.unmet_unit()
+
+    @property
+    def clause(self) -> str:
+        return f"{self.few('evaluated row', 'has', 'have')} a unit that is in {self.there}"

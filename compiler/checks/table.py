@@ -1,0 +1,9 @@
+"""Finds a check's class by its name: `point_in_time` is `PointInTime` in `point_in_time.py`."""
+
+from pkgutil import resolve_name
+
+from evalpact.compiler.checks.kind import Kind
+
+
+def check_type(check: str) -> type[Kind]:
+    return resolve_name(f"evalpact.compiler.checks.{check}:{check.title().replace('_', '')}")
