@@ -27,6 +27,8 @@ def checked(node: Node, want: Kind | None, inference: Inference, within: Call | 
     """The node with its type. A boolean passes for a number, and keeps its own type."""
     if isinstance(node, Name):
         typed: Node = replace(node, kind=inference.kind(node))
+    elif isinstance(node, Value) and want == "interval" and isinstance(node.value, str):
+        typed = _call(literals.interval(node.value), want, inference)
     elif isinstance(node, Value):
         typed = _value(node, want)
     else:

@@ -1,9 +1,10 @@
 """The allow-list's functions. None reads the clock, a file or a setting, and none makes a list or a table."""
 
+from evalpact.compiler.classes import MISSING_MARKS
 from evalpact.compiler.sql.operators import OPERATORS, UNITS, case
 from evalpact.compiler.sql.signatures import Function, called, function
 
-TIME_PARTS = (*UNITS, "dayofweek", "isodow", "dayofyear", "isoyear", "yearweek", "epoch")
+TIME_PARTS = (*UNITS, "dayofweek", "isodow", "dayofyear", "isoyear", "yearweek", "decade", "epoch")
 
 _ABOVE_ZERO = "(CASE WHEN {0} > 0 THEN {0} END)"
 _WITHIN_ONE = "(CASE WHEN abs({0}) <= 1 THEN {0} END)"
@@ -29,13 +30,28 @@ _CHOICES = {
     },
 }
 
+# NaN in a file is missing, as is arithmetic with no finite result. An infinite cell can only be read as text.
+_NAN = f"coalesce(regexp_full_match({{0}}, '(?i){'|'.join(sorted(MISSING_MARKS))}'), true)"
+_INFINITE = "coalesce(regexp_full_match({0}, '(?i)[+-]?inf(inity)?'), false)"
+_FINITENESS = {
+    name: function({"text -> boolean": of_text, "number -> boolean": of_number}, reads_cells=True)
+    for name, of_text, of_number in (
+        ("isnan", _NAN, "({0} IS NULL)"),
+        ("isinf", _INFINITE, "coalesce(isinf({0}), false)"),
+        ("isfinite", f"(NOT ({_NAN} OR {_INFINITE}))", "({0} IS NOT NULL)"),
+    )
+}
+
 _MATHS = {
     "abs": function({"number -> number": "abs({0})"}, keeps_precision=True),
     **{
         name: _native(name, "number -> number")
         for name in ("sign", "floor", "ceil", "cbrt", "sin", "cos", "tan", "atan", "tanh", "radians")
     },
-    **{name: function({"number -> number": f"{name}({{0}})"}, overflows=True) for name in ("exp", "degrees")},
+    **{
+        name: function({"number -> number": f"{name}({{0}})"}, overflows=True)
+        for name in ("exp", "degrees", "sinh", "cosh", "asinh")
+    },
     **{
         name: function({"number -> number": f"{name}({_ABOVE_ZERO})"}, overflows=True)
         for name in ("ln", "log2", "log10")
@@ -45,6 +61,7 @@ _MATHS = {
         name: function({"number -> number": f"{name}({{0}})", "number number -> number": f"{name}({{0}}, {_whole(1)})"})
         for name in ("round", "trunc")
     },
+    "round_even": function({"number number -> number": f"round_even({{0}}, {_whole(1)})"}),
     "log": function(
         {
             "number -> number": f"log10({_ABOVE_ZERO})",
@@ -59,7 +76,10 @@ _MATHS = {
 }
 
 _TEXT = {
-    **{name: _native(name, "text -> text") for name in ("lower", "upper", "reverse", "strip_accents", "md5", "sha256")},
+    **{
+        name: _native(name, "text -> text")
+        for name in ("lower", "upper", "reverse", "strip_accents", "md5", "sha1", "sha256")
+    },
     **{name: _native(name, "text -> text", "text text -> text") for name in ("trim", "ltrim", "rtrim")},
     **{name: _native(name, "text text -> boolean") for name in ("contains", "starts_with", "ends_with")},
     **{name: function({"text number -> text": f"{name}({{0}}, {_whole(1)})"}) for name in ("left", "right")},
@@ -67,7 +87,10 @@ _TEXT = {
         name: function({"text number text -> text": f"{name}({{0}}, {_whole(1)}, {{2}})"}, literals=(1, 2))
         for name in ("lpad", "rpad")
     },
-    "length": _native("length", "text -> number"),
+    **{name: _native(name, "text -> number") for name in ("length", "strlen", "ascii", "unicode")},
+    "chr": function({"number -> text": f"TRY(chr({_whole(0)}))"}),
+    "translate": _native("translate", "text text text -> text"),
+    "json_extract_string": _native("json_extract_string", "text text -> text", literals=(1,)),
     "strpos": _native("strpos", "text text -> number"),
     "substring": function(
         {
@@ -87,8 +110,9 @@ _TEXT = {
         {
             "text text -> text": "regexp_extract({0}, {1})",
             "text text number -> text": f"regexp_extract({{0}}, {{1}}, {_whole(2)})",
+            "text text number text -> text": f"regexp_extract({{0}}, {{1}}, {_whole(2)}, {{3}})",
         },
-        literals=(1, 2),
+        literals=(1, 2, 3),
     ),
     "regexp_replace": _native(
         "regexp_replace", "text text text -> text", "text text text text -> text", literals=(1, 2, 3)
@@ -101,19 +125,24 @@ _TIMES = {
     **{name: _native(name, "time -> text") for name in ("dayname", "monthname")},
     "date_trunc": _native("date_trunc", "text time -> time"),
     **{name: _native(name, "text time time -> number") for name in ("date_diff", "date_sub")},
-    "last_day": function({"time -> time": "last_day({0})::TIMESTAMPTZ"}),
+    "last_day": function({"time -> time": "last_day({0})::TIMESTAMPTZ"}, shown_as="DATE"),
+    "days_in_month": _native("days_in_month", "time -> number"),
     "make_date": function(
-        {"number number number -> time": f"TRY(make_date({_whole(0)}, {_whole(1)}, {_whole(2)})::TIMESTAMPTZ)"}
+        {"number number number -> time": f"TRY(make_date({_whole(0)}, {_whole(1)}, {_whole(2)})::TIMESTAMPTZ)"},
+        shown_as="DATE",
     ),
     "to_timestamp": function({"number -> time": "TRY(to_timestamp({0}))"}),
+    "epoch_ms": function(
+        {"time -> number": "epoch_ms({0})::DOUBLE", "number -> time": "TRY(to_timestamp({0} / 1000))"}
+    ),
     "strftime": _native("strftime", "time text -> text", literals=(1,)),
     **{
-        name: function({"text text -> time": f"{name}({{0}}, {{1}})::TIMESTAMPTZ"}, literals=(1,))
+        name: function({"text text -> time": f"{name}({{0}}, {{1}})::TIMESTAMPTZ"}, literals=(1,), shown_as="TIMESTAMP")
         for name in ("strptime", "try_strptime")
     },
 }
 
-NAMED: dict[str, Function] = _CHOICES | _MATHS | _TEXT | _TIMES
+NAMED: dict[str, Function] = _CHOICES | _FINITENESS | _MATHS | _TEXT | _TIMES
 FUNCTIONS = OPERATORS | NAMED
 
 # Other spellings that DuckDB knows. The reader turns `date_part` into the part's own function.
@@ -126,6 +155,8 @@ ALIASES = {
     "ucase": "upper",
     "len": "length",
     "char_length": "length",
+    "character_length": "length",
+    "ord": "unicode",
     "instr": "strpos",
     "substr": "substring",
     "prefix": "starts_with",
@@ -140,4 +171,5 @@ ALIASES = {
     "dayofmonth": "day",
     "weekday": "dayofweek",
     "weekofyear": "week",
+    **{f"to_{unit}s": f"interval {unit}" for unit in UNITS},
 }

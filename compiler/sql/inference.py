@@ -133,6 +133,8 @@ class Inference:
     def choose(self, call: Call, signatures: list[Signature]) -> tuple[Evidence, Signature]:
         if len(signatures) == 1:
             return Evidence.DEMANDED, signatures[0]
+        if FUNCTIONS[call.function].reads_cells:
+            return Evidence.TEXT_HINT, signatures[0]
         for signature in signatures:
             for argument, parameter in _paired(call, signature):
                 names = [leaf.in_full for leaf in _leaves(argument) if isinstance(leaf, Name)]

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from datetime import time as clock
 
 from evalpact.compiler.sql.operators import UNITS
-from evalpact.compiler.sql.tree import Call, Kind, Node, SqlError, Value
+from evalpact.compiler.sql.tree import Call, Kind, SqlError, Value
 from evalpact.spec.times import moment
 
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
@@ -20,6 +20,22 @@ _LIKE_A_DATE = re.compile(
     rf"|\d\d?[ -]{_MONTH}[ -]\d{{4}}|{_MONTH} \d\d?,? \d{{4}})([T ]\d\d?:.*)?",
     re.ASCII | re.IGNORECASE,
 )
+_UNIT_SPELLINGS = {
+    spelling: name
+    for name, spellings in {
+        "year": "y yr yrs",
+        "month": "mon mons",
+        "week": "w weekofyear",
+        "day": "d dayofmonth",
+        "hour": "h hr hrs",
+        "minute": "m min mins",
+        "second": "s sec secs",
+        "millisecond": "ms msec msecs",
+        "dayofweek": "dow weekday",
+        "dayofyear": "doy",
+    }.items()
+    for spelling in spellings.split()
+}
 
 
 def could_be(written: str, kind: Kind) -> bool:
@@ -28,6 +44,8 @@ def could_be(written: str, kind: Kind) -> bool:
         return bool(re.fullmatch(_NUMBER, written, re.ASCII))
     if kind == "boolean":
         return written.lower() in ("true", "false")
+    if kind == "interval":
+        return bool(re.fullmatch(rf"\s*(?>{_INTERVAL_PART})+", written, re.ASCII))
     return bool(_LIKE_A_DATE.fullmatch(written)) if kind == "time" else kind == "text"
 
 
@@ -59,15 +77,15 @@ def is_date(value: datetime) -> bool:
 
 
 def unit(written: str, units: Sequence[str]) -> str:
-    singular = written.lower().removesuffix("s")
+    singular = _UNIT_SPELLINGS.get(written.lower(), written.lower().removesuffix("s"))
     if singular not in units:
         raise SqlError(f"'{written}' is not a unit of time; the units are {', '.join(units)}")
     return singular
 
 
-def interval(written: str) -> Node:
+def interval(written: str) -> Call:
     """`1 day 2 hours`, as a sum of its parts."""
-    if not re.fullmatch(rf"\s*(?>{_INTERVAL_PART})+", written, re.ASCII):
+    if not could_be(written, "interval"):
         raise SqlError(f"'{written.strip()}' is not an interval; write it like `interval 30 day`")
     total, *rest = (
         Call(f"interval {unit(word, UNITS)}", (Value(number(amount), "number"),))

@@ -4,6 +4,7 @@ Every number is a float, so no integer or decimal can overflow.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from evalpact.compiler.sql.signatures import Function, Writer, function
 
@@ -34,7 +35,7 @@ def _casts(word: str) -> dict[str, Function]:
     number, time = f"{word}({{0}} AS DOUBLE)", f"{word}({{0}} AS TIMESTAMPTZ)"
     forms: dict[str, dict[str, str]] = {
         "double": {"number -> number": "{0}", "text -> number": number},
-        "integer": {"number -> number": _ROUNDED.format("{0}"), "text -> number": _ROUNDED.format(number)},
+        "integer": {"number -> number": _ROUNDED.format("{0}"), "text -> number": _ROUNDED.format(f"round({number})")},
         "boolean": {
             "boolean -> boolean": "{0}",
             "number -> boolean": "({0} != 0)",
@@ -55,7 +56,12 @@ def _casts(word: str) -> dict[str, Function]:
             target: dict(sorted(each.items(), key=lambda form: not form[0].startswith("text")))
             for target, each in forms.items()
         }
-    return {f"{word} {target}": function(each, overflows=target == "double") for target, each in forms.items()}
+    traits: dict[str, dict[str, Any]] = {
+        "double": {"overflows": True},
+        "date": {"shown_as": "DATE"},
+        "timestamp": {"shown_as": "TIMESTAMP"},
+    }
+    return {f"{word} {target}": function(each, **traits.get(target, {})) for target, each in forms.items()}
 
 
 OPERATORS: dict[str, Function] = {

@@ -43,7 +43,6 @@ _CAST_TARGETS = {
     "BOOLEAN": "boolean",
     "DATE": "date",
 }
-_PART_SPELLINGS = {"dow": "dayofweek", "weekday": "dayofweek", "doy": "dayofyear", "dayofmonth": "day"}
 
 
 def read(text: str) -> Node:
@@ -173,6 +172,8 @@ def _cast(tree: Any) -> Node:
     named = tree.to.this.name if isinstance(tree.to.this, exp.DType) else None
     if named == "INTERVAL" and tree.this.is_string:
         return literals.interval(tree.this.name)
+    if named == "TIME":
+        raise SqlError("a time of day is compared as text, as in strftime(x, '%H:%M') >= '09:00', or by hour(x)")
     if named not in _CAST_TARGETS:
         raise SqlError(
             f"a cast is to double, integer, text, boolean, date or timestamp, not {tree.to.sql(DUCKDB).lower()}"
@@ -200,7 +201,7 @@ def _interval(tree: Any) -> Node:
 
 
 def _part(part: str, time: Any) -> Node:
-    return _call(literals.unit(_PART_SPELLINGS.get(part.lower(), part), TIME_PARTS), time)
+    return _call(literals.unit(part, TIME_PARTS), time)
 
 
 def _function(tree: Any) -> Node:

@@ -58,6 +58,8 @@ def _sql(node: Node, columns: Mapping[str, str], precision: str | None) -> str:
         as_number = parameter == "number" or (parameter == "alike" and among_numbers)
         if as_number and (argument.kind == "boolean" or not (function.keeps_precision or isinstance(argument, Value))):
             part += "::DOUBLE"
+        if node.function.endswith("cast text") and isinstance(argument, Call) and argument.kind == "time":
+            part += f"::{FUNCTIONS[argument.function].shown_as}"
         parts.append(part)
         if len(part) > _MAX_LENGTH:
             raise SqlError(TOO_DEEP)

@@ -34,6 +34,8 @@ class Function:
     overflows: bool = False  # its result may be infinite or NaN
     keeps_precision: bool = False  # it compares or passes on its numbers, and rounds nothing
     literals: tuple[int, ...] = ()  # the arguments that must be written out, so that they can be tried in advance
+    reads_cells: bool = False  # it takes an undeclared column as text, since the cell may not fit the column's role
+    shown_as: str = "TIMESTAMPTZ"  # DuckDB's own type for the time that it gives, which decides its spelling as text
 
 
 def function(forms: Mapping[str, str | Writer], **traits: Any) -> Function:

@@ -43,7 +43,15 @@ _PHRASES = {
     ("at", "time", "zone"): "`at time zone` is not allowed: every time is in the contract's `time.zone`",
     ("with", "time", "zone"): "write `timestamp` alone: every time has a zone, which is `time.zone` unless stated",
 }
-_VARIES = {"random", "rand", "uuid", "gen_random_uuid", "now", "today", "age", "get_current_timestamp", *VARYING}
+_INSTEAD = {
+    "hash": "its values may change with DuckDB's version; md5(id) < '4' picks a steady quarter of the ids",
+    "age": "with one time its result varies from run to run; between two, write date_sub('year', earlier, later)",
+    **dict.fromkeys(("split", "string_split", "str_split"), "it makes a list; split_part(x, ',', 1) gives one part"),
+    **dict.fromkeys(("list_contains", "array_contains", "any"), "it needs a list; write x in ('a', 'b')"),
+    "nvl": "write coalesce(a, b)",
+    "try": "try_cast and try_strptime give null, and so does arithmetic with no result",
+}
+_VARIES = {"random", "rand", "uuid", "gen_random_uuid", "now", "today", "get_current_timestamp", *VARYING}
 _AGGREGATES = {"sum", "avg", "mean", "count", "min", "max", "median", "stddev", "quantile", "rank", "row_number", "lag"}
 
 
@@ -137,6 +145,8 @@ def _check_nesting(words: list[str]) -> None:
 def _allowed_function(name: str) -> str:
     if name in NAMED or name in ALIASES:
         return ALIASES.get(name, name)
+    if name in _INSTEAD:
+        raise SqlError(f"`{name}` is not an allowed function: {_INSTEAD[name]}")
     if name in _VARIES:
         raise SqlError(_varies(f"{name}()"))
     if name in _AGGREGATES:

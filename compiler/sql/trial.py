@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 100_000  # characters that SQL may build for one row
 _CELL = 100  # the length that a cell is taken to have
-_SAMPLES = {"text": Value("a", "text"), "time": Value(datetime(2000, 1, 1), "time")}
+_SAMPLES = {"text": Value("1", "text"), "time": Value(datetime(2000, 1, 1), "time")}  # '1' is JSON too
 
 
 def try_literals(tree: Node, zone: str) -> None:
@@ -48,7 +48,8 @@ def _check_time(moment: datetime, zone: str) -> None:
 
 
 def _casts_a_literal(call: Call) -> bool:
-    return call.function.startswith("cast ") and isinstance(call.arguments[0], Value)
+    inner = call.arguments[0] if call.function.startswith("cast ") else None
+    return isinstance(inner, Value) and inner.value is not None
 
 
 def _with_samples(call: Call) -> Call:
@@ -76,12 +77,14 @@ def _run(trials: list[Call]) -> None:
     with _database().cursor() as connection:
         for trial in trials:
             try:
-                connection.execute(f"SELECT ({runnable(trial, {})})::VARCHAR").fetchall()
+                rows = connection.execute(f"SELECT ({runnable(trial, {})})::VARCHAR").fetchall()
             except duckdb.Error as error:
                 reason = str(error).partition("Error: ")[2].splitlines()[0]
                 raise SqlError(
                     f"`{trial.function.removeprefix('try_').split()[0]}` cannot run: {reason[:200]}"
                 ) from None
+            if trial.function == "cast double" and rows == [(None,)]:
+                raise SqlError(f"`{canonical(trial)[:60]}` is not a finite number; test for one with isfinite(x)")
 
 
 def _longest(node: Node) -> float:

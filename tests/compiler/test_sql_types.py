@@ -47,6 +47,9 @@ def compiled(sql, want="boolean", declared=None, hints=None, **options):
         ("a > '5'", {"a": "number"}, "number"),
         ("a is null", {"a": "number"}, "number"),
         ("not a", {"a": "number"}, "boolean"),
+        ("isfinite(a)", {"a": "number"}, "text"),
+        ("not isnan(a) and a > 0", {}, "number"),
+        ("isnan(a - b)", {}, "number number"),
     ],
 )
 def test_types_come_from_use_and_then_from_hints(sql, hints, expected):

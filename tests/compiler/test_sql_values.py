@@ -65,7 +65,7 @@ VALUES = {
     "u - t > interval 61 day and u - t < '62 days'::interval": True,
     "day(u - t)": 61,
     "cast(digits as double) + cast(yes as double)": 13.5,
-    "cast(7.6 as integer) + digits::int": 8 + 12,
+    "cast(7.6 as integer) + digits::int": 8 + 13,
     "cast(n / 7 as decimal(9, 2))": 1.07,
     "cast(two as boolean) and cast('true' as boolean) and cast(yes as boolean)": True,
     "cast(stamp as timestamp)": local(2031, 2, 28, 21, 15),
@@ -111,6 +111,18 @@ VALUES = {
     "to_timestamp(zero)": local(1970, 1, 1, 5, 30),
     "strptime('04.03.2031', '%d.%m.%Y')": local(2031, 3, 4),
     "try_strptime(s, '%Y')": None,
+    "t::date || ' ' || last_day(t) || ' ' || make_date(2031, two, 3)": "2031-03-01 2031-03-31 2031-02-03",
+    "t::timestamp::text": "2031-03-01 02:15:30",
+    "u - t > '61 days' and t + '90 min' = t + to_minutes(90) and date_diff('d', t, u) = 61": True,
+    "days_in_month(t) + decade(t)": 31 + 203,
+    "epoch_ms(epoch_ms(t) + 500)": local(2031, 3, 1, 2, 15, 30, 500_000),
+    "cosh(zero) + asinh(sinh(two)) + round_even(n - 1, 0)": 1 + 2 + 6,
+    "strlen(s) + ascii(s) + unicode('é')": 13 + 67 + 233,
+    "translate(s, 'aé', '4e') || chr(33) || left(sha1('abc'), 4)": "C4fe 4u l4it!a999",
+    """json_extract_string('{"tier": "' || s || '"}', '$.tier')""": "Café au lait",
+    "isnan(gap) and isnan(zero / zero) and isnan('NaN') and not isnan(n) and not isnan('inf')": True,
+    "isinf('-Infinity') and not isinf(huge) and not isinf(gap) and not isinf(digits)": True,
+    "isfinite(n) and isfinite(digits) and not (isfinite(gap) or isfinite('inf') or isfinite('n/a'))": True,
 }
 
 
