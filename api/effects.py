@@ -19,6 +19,12 @@ from evalpact.runtime.results import Results
 from evalpact.spec.contract import CANDIDATE
 from evalpact.spec.wording import series
 
+_WHAT_STAYED = {
+    "predictions": ", and no prediction changed",
+    "outputs": ", on the same outputs of the model",
+    "nothing": "",
+}
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -73,7 +79,7 @@ def _compared(before: Results | Refusal, after: Results, untouched: str) -> Outc
         values = series(f"{metric} is {_figure(value)}" for metric, value in now.items())
         return Outcome(effects, f"The old contract refuses these rows. With this change alone, {values}.")
     moves = [_move(each) for each in effects if each.metric in was.keys() & now.keys() and _moved(each)]
-    same = _what_stayed(before, after, untouched) if moves else ""
+    same = _WHAT_STAYED[untouched] if moves else ""
     moves += [f"{metric} is {_figure(now[metric])}" for metric in now if metric not in was]
     sentence = f"With this change alone, {series(moves) if moves else 'no overall metric moved'}{same}."
     if before.rows.evaluated != after.rows.evaluated:
@@ -87,16 +93,6 @@ def _overall(results: Results) -> dict[str, float | None]:
         for entry in sorted(results.metrics, key=lambda entry: entry.metric)
         if entry.model == CANDIDATE and not (entry.versus or entry.slice or entry.challenge)
     }
-
-
-def _what_stayed(before: Results, after: Results, untouched: str) -> str:
-    cuts = [
-        each for side in (before, after) for each in side.thresholds if (each.model, each.kind) == (CANDIDATE, "used")
-    ]
-    # A cut that is tuned or set by rank moves with the rows, their labels and their prices.
-    if untouched == "predictions" and all(cut.source == "contract" for cut in cuts):
-        return ", and no prediction changed"
-    return "" if untouched == "nothing" else ", on the same outputs of the model"
 
 
 def _moved(effect: Effect) -> bool:

@@ -18,7 +18,7 @@ def validate(contracts: Annotated[list[Path], typer.Argument(help="Contract file
     from evalpact.compiler.compile import compile_file
     from evalpact.compiler.plan import Refusal
     from evalpact.oracles.check import OracleMismatch, check_oracles
-    from evalpact.oracles.own_plan import plan_for_rows
+    from evalpact.oracles.own import plan_for_rows
 
     status = Status.PASS
     for contract in contracts:

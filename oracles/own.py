@@ -1,15 +1,18 @@
 """Runs a contract's own oracles: rows in its own columns, through its own cohort, time, label and threshold rules."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-from evalpact.compiler.plan import OwnOracle, Plan, Refusal
+from evalpact.compiler.needs import stored_columns
+from evalpact.compiler.plan import OwnOracle, Plan, Refusal, fold_name
 from evalpact.oracles.arithmetic import BadArithmetic, work_out
 from evalpact.oracles.built_in import UNITS_PER_BATCH
 from evalpact.oracles.comparison import Comparison, equal, fault_line
 from evalpact.oracles.facts import undefined_as
-from evalpact.oracles.own_plan import plan_for_rows
 from evalpact.runtime.evaluate import evaluate
+from evalpact.runtime.measures import metrics_of, reads_decision
 from evalpact.runtime.reading.sources import CsvText, column_names
 from evalpact.runtime.results import Entry, OracleOutcome
 
@@ -31,6 +34,42 @@ def compare(plan: Plan, oracle: OwnOracle) -> list[Comparison]:
         raise Refusal(f"{_place(oracle)}oracles.{oracle.name}: {refusal}{_moving_time_hint(plan)}") from None
     entries = {entry.metric: entry for entry in results.metrics}
     return [_compared(plan, oracle, value, entries[metric]) for metric, value in values.items()]
+
+
+def plan_for_rows(plan: Plan, header: Sequence[str], metrics: tuple[str, ...]) -> Plan:
+    """The part of a plan that an oracle's rows go through. What its metrics do not use counts only if it is there."""
+    present = {fold_name(name) for name in header}
+
+    def has(*columns: str) -> bool:
+        return present.issuperset(stored_columns(plan, columns))
+
+    candidate, *others = (replace(model, path=None, artifact=None, metrics=()) for model in plan.models)
+    weight = plan.data.weight if plan.data.weight and has(plan.data.weight) else None
+    narrowed = replace(
+        plan,
+        data=replace(plan.data, key=(), weight=weight, fold=None, sha256=None, encoding="utf-8"),
+        # The rows' dates are fixed, so the time that they were written for is kept, whatever `--as-of` says.
+        time=replace(plan.time, given_as_of=None) if plan.time and plan.time.as_of else plan.time,
+        label=plan.label and replace(plan.label, path=None),
+        # An oracle may expect an undefined value, which `error` would not show.
+        undefined="n/a" if plan.undefined == "error" else plan.undefined,
+        models=(replace(candidate, metrics=metrics), *(model for model in others if has(*model.output_columns))),
+        measures=tuple(measure for measure in plan.measures if measure.name in metrics),
+        metrics=metrics,
+        slices=(),
+        gates=(),
+        checks=(),
+        challenges=(),
+        uncertainty=replace(plan.uncertainty, method="auto"),
+    )
+    narrowed = narrowed.for_oracle(_needs(narrowed), has)
+    return replace(narrowed, data=replace(narrowed.data, unit=narrowed.task_unit))
+
+
+def _needs(plan: Plan) -> set[str]:
+    needs: set[str] = {need for metric in metrics_of(plan).values() for need in metric.needs}
+    needs |= {value.name for measure in plan.measures for value in measure.inputs if value.scope == "model"}
+    return needs | {"flags"} if any(map(reads_decision, plan.measures)) else needs
 
 
 def _expected_value(oracle: OwnOracle, metric: str, text: str) -> Fraction | None:

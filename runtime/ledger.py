@@ -9,6 +9,7 @@ import numpy as np
 
 from evalpact.compiler.needs import label_file
 from evalpact.compiler.plan import Label, Plan, Refusal, Time
+from evalpact.compiler.tasks.table import task_type
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import LABEL, Columns
 from evalpact.runtime.calendar import instant
@@ -84,23 +85,42 @@ class Sifted:
 def sift(plan: Plan, task: Task, chunk: Chunk) -> tuple[Sifted, Sifted | None]:
     """The rows to evaluate, and the rows that only choose thresholds."""
     ledger = Ledger(read=chunk.size)
+    live, tunes = _in_cohort(plan, chunk, ledger)
+    tuning = None
+    if task.tuned_models:
+        _check_tuning_times(plan, task, chunk, tunes)
+        tuning = _sift_outcomes(plan, task, chunk, tunes, Ledger(read=int(tunes.sum())))
+    return _sift_outcomes(plan, task, chunk, _timely(plan, chunk, live, ledger), ledger), tuning
+
+
+def before_labels(plan: Plan, chunk: Chunk) -> Array:
+    """The rows that reach the label step. It takes the data's own file alone."""
+    ledger = Ledger()
+    return _mature(plan, chunk, _timely(plan, chunk, _in_cohort(plan, chunk, ledger)[0], ledger), ledger)
+
+
+def _in_cohort(plan: Plan, chunk: Chunk, ledger: Ledger) -> tuple[Array, Array]:
+    """The cohort's rows: those to evaluate, and those to tune on."""
     live = np.ones(chunk.size, bool)
     for rule in plan.cohort:
         holds = chunk.truths(rule.where, live)
         live = ledger.drop(live, holds == 0, "cohort", rule.name)
         live = ledger.drop(live, holds < 0, "cohort_unknown", rule.name)
+    if not plan.tune_on:
+        return live, np.zeros(chunk.size, bool)
+    tunes = live & (chunk.truths(plan.tune_on, live) == 1)
+    return ledger.drop(live, tunes, "tuning"), tunes
 
-    tuning = None
-    if plan.tune_on:
-        tunes = live & (chunk.truths(plan.tune_on, live) == 1)
-        live = ledger.drop(live, tunes, "tuning")
-        if task.tuned_models:
-            _check_tuning_times(plan, task, chunk, tunes)
-            tuning = _sift_outcomes(plan, task, chunk, tunes, Ledger(read=int(tunes.sum())))
 
-    if plan.time:
-        live = ledger.drop(live, ~in_window(plan.time, row_times(plan.time, chunk, live)), "time")
-    return _sift_outcomes(plan, task, chunk, live, ledger), tuning
+def _timely(plan: Plan, chunk: Chunk, live: Array, ledger: Ledger) -> Array:
+    return ledger.drop(live, ~in_window(plan.time, row_times(plan.time, chunk, live)), "time") if plan.time else live
+
+
+def _mature(plan: Plan, chunk: Chunk, live: Array, ledger: Ledger) -> Array:
+    if not (plan.time and plan.time.now):
+        return live
+    too_young = chunk.times(plan.time.column, live) > instant(plan.time.now - (plan.time.maturity or timedelta(0)))
+    return ledger.drop(live, too_young, "immature")
 
 
 def row_times(time: Time, chunk: Chunk, live: Array) -> Array:
@@ -145,14 +165,11 @@ def _check_tuning_times(plan: Plan, task: Task, chunk: Chunk, tunes: Array) -> N
 
 def _sift_outcomes(plan: Plan, task: Task, chunk: Chunk, live: Array, ledger: Ledger) -> Sifted:
     """The steps that tuning rows and evaluated rows share: maturity, the label and the predictions."""
-    if plan.time and plan.time.now:
-        too_young = chunk.times(plan.time.column, live) > instant(plan.time.now - (plan.time.maturity or timedelta(0)))
-        live = ledger.drop(live, too_young, "immature")
-
+    live = _mature(plan, chunk, live, ledger)
     asked = task.asked_for_label(chunk, live)
     labels, unlabelled = np.zeros(chunk.size, np.float32), np.zeros(chunk.size, bool)
     if plan.label:
-        labels, unlabelled = _labels(plan, plan.label, task, chunk, asked, ledger)
+        labels, unlabelled = ruled_labels(plan, plan.label, task, chunk, asked, ledger)
         if plan.label.missing == "exclude":
             live = ledger.drop(live, unlabelled, "missing_label")
 
@@ -161,7 +178,7 @@ def _sift_outcomes(plan: Plan, task: Task, chunk: Chunk, live: Array, ledger: Le
     for model in plan.models:
         predictions = task.read_predictions(chunk, model, live)
         columns |= predictions
-        for column in predictions.values() if task.drops_unscored else ():
+        for column in predictions.values() if task_type(plan.task).drops_unscored else ():
             lacking = live & np.isnan(column)
             if not ledger.first_unscored and lacking.any():
                 ledger.first_unscored = int(chunk.rows[lacking.argmax()]), model.name
@@ -171,7 +188,7 @@ def _sift_outcomes(plan: Plan, task: Task, chunk: Chunk, live: Array, ledger: Le
     return Sifted(ledger, live, asked, unlabelled, columns)
 
 
-def _labels(plan: Plan, label: Label, task: Task, chunk: Chunk, live: Array, ledger: Ledger) -> tuple[Array, Array]:
+def ruled_labels(plan: Plan, label: Label, task: Task, chunk: Chunk, live: Array, ledger: Ledger) -> tuple[Array, Array]:
     """The labels under the rule for missing ones, and which rows had none."""
     late, undated = _label_timing(plan, label, chunk, live)
     labels = task.read_labels(chunk, live & ~late)

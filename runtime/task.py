@@ -49,7 +49,6 @@ class Task(ABC):
     tuned_models: Collection[Model] = ()
     needs_days = False
     reads_twice = False  # whether `open` makes a pass of its own over the data
-    drops_unscored = True
     bounds_missing_labels = False
     # The passes for the kinds of estimator that only this task has.
     fitters: Mapping[type, Callable[["Scene", Sequence[Metric]], "Fits"]] = {}

@@ -16,7 +16,7 @@ from evalpact.spec.problems import ContractError, Place, Problems, Spot
 from evalpact.spec.tree import Node, path_below
 from evalpact.spec.validation import validated
 
-# Edits here leave what the candidate predicts for a row as it was, unless it cuts by rank or is tuned.
+# Edits here leave what the candidate predicts for a row as it was, unless it follows the rows.
 _BESIDE_THE_CANDIDATE = ("cohort", "time", "undefined", "costs", "measures", "metrics", "models", "columns")
 _ALSO_BESIDE = {
     "data": ("weight", "unit", "max_unscored"),
@@ -50,9 +50,11 @@ def leaves_alone(old: Plan, change: Change) -> Literal["predictions", "outputs",
     moves_zone = at in (("time",), ("time", "zone")) and is_derived
     if "models" not in contract or at == ("models", CANDIDATE) or read.intersection(columns) or moves_zone:
         return "nothing"
-    if at[0] in _BESIDE_THE_CANDIDATE or at[-1] in _ALSO_BESIDE.get(str(at[0]), ()):
+    candidate = old.models[0]
+    is_beside = at[0] in _BESIDE_THE_CANDIDATE or at[-1] in _ALSO_BESIDE.get(str(at[0]), ())
+    if is_beside and not candidate.follows_the_rows:
         return "predictions"
-    return "outputs" if at[0] in ("label", "decision", "ranking", "policy") else "nothing"
+    return "outputs" if candidate.output_columns and (is_beside or at[0] not in ("task", "data")) else "nothing"
 
 
 def _compiled(contract: Outline, folder: Path) -> Plan:

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalpact.compiler.diff.conditions import Case, Sides
+from evalpact.compiler.diff.case import Case, Sides
 from evalpact.compiler.diff.edit import Edit
 from evalpact.compiler.diff.edits import edits
 from evalpact.compiler.diff.outline import outline
-from evalpact.compiler.diff.rules import NEEDS, RULES, Kind, Part
+from evalpact.compiler.diff.review import Kind
+from evalpact.compiler.diff.rules import NEEDS, Part, rule_for
 from evalpact.compiler.diff.written import in_one_line
 from evalpact.compiler.plan import Plan
 from evalpact.spec.evidence_blocks import GateBlock
@@ -35,7 +36,7 @@ class Change:
 
 def changes(old_plan: Plan, new_plan: Plan) -> tuple[Change, ...]:
     sides = Sides(outline(old_plan), outline(new_plan))
-    return tuple(_change(edit, sides) for edit in edits(sides.old, sides.new))
+    return tuple(_change(edit, sides) for edit in edits(sides.old, sides.new, sides.review))
 
 
 def needs(found: Iterable[Change]) -> Part:
@@ -57,7 +58,7 @@ def _numbers(version: str) -> list[int]:
 
 
 def _change(edit: Edit, sides: Sides) -> Change:
-    rule = next(rule for rule in RULES if rule.claims(Case(edit, sides)))
+    rule = rule_for(Case(edit, sides))
     shown = edit.narrowed()
     path, old, new = path_below("", *shown.at), _plain(shown.before), _plain(shown.after)
     subject = f"`{path}`"

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalpact.compiler.diff.written import Outline, Sql, texts, with_value
+from evalpact.compiler.diff.written import Outline, Sql, texts, with_value, without
 from evalpact.compiler.tasks.table import task_type
 from evalpact.compiler.tasks.task import Reading
 from evalpact.spec.tree import KeyPath
 
 WORDING = ("name", "description", "owner", "limitations")
-HYPOTHESIS = ("experiment", "hypothesis")
-_NO_COLUMNS = (*WORDING, "version", "task", "columns", "metrics", "gates", "oracles", "challenges", "uncertainty")
+_NO_COLUMNS = ("task", "columns", "metrics", "gates", "oracles", "challenges", "uncertainty")
 
 # The type that a column has anyway under a key, by the key's block and its own name. A task adds its own.
 _ROLES: dict[tuple[str, str], Reading] = {
@@ -21,6 +20,12 @@ _ROLES: dict[tuple[str, str], Reading] = {
     ("time", "column"): "time",
     ("label", "known_at"): "time",
 }
+
+
+def without_wording(contract: Outline) -> Outline:
+    for at in task_type(contract["task"]).review.wording:
+        contract = with_value(contract, at, None)
+    return without(contract, *WORDING, "version")
 
 
 def columns_read(contract: Outline, part: Any = None) -> set[str]:
@@ -57,7 +62,7 @@ def _role(contract: Outline, at: KeyPath) -> str | None:
 
 
 def _reading(contract: Outline) -> Outline:
-    return {key: block for key, block in with_value(contract, HYPOTHESIS, None).items() if key not in _NO_COLUMNS}
+    return {key: block for key, block in without_wording(contract).items() if key not in _NO_COLUMNS}
 
 
 def _mentions(part: Any) -> Iterator[tuple[KeyPath, str, bool]]:

@@ -7,23 +7,33 @@ from evalpact.compiler.diff.column_edits import with_column_edits
 from evalpact.compiler.diff.column_uses import WORDING
 from evalpact.compiler.diff.edit import Edit, Patch
 from evalpact.compiler.diff.matching import check_edits, entry_edits, gate_edits
+from evalpact.compiler.diff.outline import floor
+from evalpact.compiler.diff.review import Review
 from evalpact.compiler.diff.written import Order, Outline, Spelling, leaves, one_or_more, with_value, without
 from evalpact.spec.tree import KeyPath
 
 DATA_FILE = ("path", "sha256", "format")
-# Keys of one block that make one decision, so that a change to several of them is one edit.
-_TOGETHER = {
-    "data": DATA_FILE,
-    "time": ("from", "before", "last"),
-    "label": ("positive", "negative", "classes", "unknown"),
-    "experiment": ("arm", "control", "candidate"),
-    "support": ("rows", "denominator"),
-}
-_MOVE_NO_OVERALL_METRIC = (*WORDING, "support", "challenges", "grader")
-_BLOCK_ORDER = (*WORDING, "task", "data", "columns", "cohort", "time", "label", "decision", "undefined", "models")
+_TOGETHER = {"data": DATA_FILE, "time": ("from", "before", "last"), "support": ("rows", "denominator")}
+_APART = ("measures", "challenges")
+_MOVE_NO_OVERALL_METRIC = (*WORDING, "support", "challenges")
+# A task's own blocks come between these.
+_FIRST = (*WORDING, "task", "data", "columns", "cohort", "time", "label")
+_LAST = (
+    "undefined",
+    "models",
+    "measures",
+    "metrics",
+    "slices",
+    "support",
+    "gates",
+    "checks",
+    "challenges",
+    "uncertainty",
+    "oracles",
+)
 
 
-def edits(old: Outline, new: Outline) -> list[Edit]:
+def edits(old: Outline, new: Outline, review: Review) -> list[Edit]:
     new, respelled = _aligned(old, new)
     found: list[Edit] = []
     for block in new | old:
@@ -36,11 +46,11 @@ def edits(old: Outline, new: Outline) -> list[Edit]:
         elif block == "slices":
             found += _slice_edits(old, new)
         elif block not in ("version", "metrics", "columns"):
-            found += _block_edits(block, old.get(block), new.get(block))
+            found += _block_edits(block, old.get(block), new.get(block), review)
     found = _with_metrics(with_column_edits(found, old, new), old, new)
     for hangs_on, patch in respelled:
         found = [edit.carrying(patch) if edit.at in hangs_on else edit for edit in found]
-    order = list(dict.fromkeys([*_BLOCK_ORDER, *new, *old]))
+    order = [*_FIRST, *(block for block in new | old if block not in _LAST), *_LAST]
     return sorted(found, key=lambda edit: order.index(str(edit.at[0])))
 
 
@@ -57,19 +67,19 @@ def _aligned(old: Outline, new: Outline) -> tuple[Outline, list[tuple[tuple[KeyP
     return new, respelled
 
 
-def _block_edits(block: str, before: Any, after: Any) -> Iterator[Edit]:
+def _block_edits(block: str, before: Any, after: Any, review: Review) -> Iterator[Edit]:
     def edit(at: KeyPath, was: Any, now: Any, patches: Iterable[Patch]) -> Edit:
         return Edit(at, was, now, () if block in _MOVE_NO_OVERALL_METRIC else tuple(patches))
 
     if before == after:
         return
-    if block in ("measures", "challenges", "decision"):  # each entry stands alone, even the first
+    if block in (*_APART, *review.apart):
         before, after = before or {}, after or {}
     if not (isinstance(before, dict) and isinstance(after, dict)):
         yield edit((block,), before, after, [((block,), after)])
         return
     changed = Edit((block,), before, after).keys
-    together = [key for key in changed if key in _TOGETHER.get(block, ())]
+    together = [key for key in changed if key in {**_TOGETHER, **review.together}.get(block, ())]
     if len(together) > 1:
         was, now = ({key: side[key] for key in together if key in side} for side in (before, after))
         yield edit((block,), was, now, [((block, key), after.get(key)) for key in together])
@@ -96,20 +106,15 @@ def _slice_edits(old: Outline, new: Outline) -> Iterator[Edit]:
             yield Edit((*at, "support"), floors[0], floors[1])
 
 
-def floor(contract: Outline, slice_name: str) -> dict[str, int]:
-    return contract["support"] | contract.get("slices", {}).get(slice_name, {}).get("support", {})
-
-
 def _with_metrics(found: list[Edit], old: Outline, new: Outline) -> list[Edit]:
-    """A metric that comes or goes with its gate, its measure or an experiment's plan is part of that edit."""
+    """A metric that comes or goes with its measure, or with a block that names it, is part of that edit."""
     added = [name for name in new["metrics"] if name not in old["metrics"]]
     removed = [name for name in old["metrics"] if name not in new["metrics"]]
 
     def listing(names: list[str]) -> Patch:
         return ("metrics",), sorted(set(old["metrics"]) ^ set(names))
 
-    explained = {gate["metric"] for side in (old, new) for gate in side.get("gates", [])}
-    explained |= {side.get("experiment", {}).get("primary", {}).get("metric") for side in (old, new)}
+    explained = {side.get("metric") for edit in found for side in (edit.before, edit.after) if isinstance(side, dict)}
     for position, edit in enumerate(found):
         name = str(edit.at[-1])
         if edit.at[0] == "measures" and None in (edit.before, edit.after) and name in added + removed:

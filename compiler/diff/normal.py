@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from evalpact.compiler.diff.column_uses import HYPOTHESIS, WORDING, telling_columns
+from evalpact.compiler.diff.column_uses import telling_columns, without_wording
 from evalpact.compiler.diff.outline import outline
-from evalpact.compiler.diff.written import Order, Outline, Sql, as_text, with_value, without
-from evalpact.compiler.plan import Plan
-
-_CROSSED = " / "
+from evalpact.compiler.diff.written import Order, Outline, Sql, as_text, without
+from evalpact.compiler.plan import CROSSED, Plan
 
 
 def normal_form(plan: Plan) -> Outline:
-    contract = with_value(outline(plan), HYPOTHESIS, None)
+    contract = without_wording(outline(plan))
     cohort = contract["cohort"].values() if plan.cohort else ()
     gates = [renamed_bands(gate, contract, _positions) for gate in contract.get("gates", [])]
     form = contract | {
@@ -23,7 +21,7 @@ def normal_form(plan: Plan) -> Outline:
         "checks": _unordered(contract.get("checks", [])),
         "oracles": _unordered(contract.get("oracles", {}).values()),
     }
-    return {key: _typed(block) for key, block in without(form, *WORDING, "version").items() if block not in ([], {})}
+    return {key: _typed(block) for key, block in form.items() if block not in ([], {})}
 
 
 def renamed_bands(gate: Outline, contract: Outline, rename: Callable[[str, list[str]], list[str]]) -> Outline:
@@ -37,9 +35,9 @@ def renamed_bands(gate: Outline, contract: Outline, rename: Callable[[str, list[
         return sorted(zip(names, rename(name, names), strict=True), key=lambda pair: -len(pair[0]))
 
     if cross := slices.get(gate["slice"], {}).get("cross"):
-        starts = (new + group[len(old) :] for old, new in bands(cross[0]) if group.startswith(old + _CROSSED))
+        starts = (new + group[len(old) :] for old, new in bands(cross[0]) if group.startswith(old + CROSSED))
         group = next(starts, group)
-        ends = (group[: -len(old)] + new for old, new in bands(cross[1]) if group.endswith(_CROSSED + old))
+        ends = (group[: -len(old)] + new for old, new in bands(cross[1]) if group.endswith(CROSSED + old))
         return gate | {"group": next(ends, group)}
     return gate | {"group": dict(bands(gate["slice"])).get(group, group)}
 

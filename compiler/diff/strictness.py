@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from evalpact.compiler.checks.table import check_type
 from evalpact.compiler.diff.case import Case
 from evalpact.compiler.diff.edit import Edit
 from evalpact.compiler.diff.outline import floor
@@ -33,8 +34,7 @@ def _moves(edit: Edit, key: str) -> Iterator[int]:
     if key in _STRICTNESS:
         yield rise(_STRICTNESS[key](was), _STRICTNESS[key](now))
     elif key == "features" and was and now:
-        # Each feature is one more thing to test, but one more way for a duplicate to differ.
-        yield from _growth(now, was) if edit.after["check"] == "duplicates" else _growth(was, now)
+        yield from _growth(now, was) if check_type(edit.after["check"]).more_features_ease else _growth(was, now)
     elif key == "fitted" and isinstance(was, dict) and isinstance(now, dict):
         before, after = dict(leaves(was)), dict(leaves(now))
         yield from _growth(list(before), list(after))
@@ -49,7 +49,7 @@ def _growth(was: list[Any], now: list[Any]) -> Iterator[int]:
 
 
 def floor_moves(case: Case, gate_key: str) -> set[int]:
-    """Of the floors of the slices under the gates that have this key. It is harder for a group to reach a higher one."""
+    """Of the floors of the slices under the gates that have this key. A higher floor is harder to reach."""
     edit, names = case.edit, {gate["slice"] for gate in case.sides.gates if gate_key in gate}
     if not case.within("support"):
         names &= {edit.at[1]} if case.at("slices", "*", "support") else set()

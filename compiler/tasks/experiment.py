@@ -1,12 +1,14 @@
 """The arms and the planned size of an A/B experiment."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, ClassVar
 
 from evalpact.compiler.classes import class_key
-from evalpact.compiler.diff.written import bare, without
+from evalpact.compiler.diff.case import Case
+from evalpact.compiler.diff.review import EASIER, HARDER, NEITHER, Review, Rule, rise
+from evalpact.compiler.diff.written import Outline, bare, without
 from evalpact.compiler.plan import Model, Plan, fold_name
 from evalpact.compiler.spelling import duration_text, number_text, percent_text
 from evalpact.compiler.tasks.task import Expressions, Reading, Task
@@ -15,6 +17,7 @@ from evalpact.compiler.window import NEEDS_TIME
 from evalpact.spec.contract import CANDIDATE
 from evalpact.spec.evidence_blocks import ModelBlock
 from evalpact.spec.tasks.experiment import ExperimentContract, PrimaryBlock
+from evalpact.spec.times import duration
 from evalpact.spec.tree import KeyPath
 from evalpact.spec.wording import quoted
 
@@ -78,13 +81,62 @@ class ExperimentWords(Words):
             yield "Duration", f"Nothing passes until the data span {duration_text(block.min_duration)}."
 
 
+def _plan_moves(case: Case) -> Iterator[int]:
+    """Which ways an edit moves the planned end. A later one is harder."""
+    was, now = case.edit.before, case.edit.after
+    if not (case.at(*_PRIMARY) or case.at("experiment", "min_duration")):
+        return
+    if was is None or now is None:
+        yield rise(was is not None, now is not None)
+    elif not case.edit.keys:
+        yield rise(duration(was), duration(now))
+    for key in case.edit.keys:
+        if key in ("detect", "power"):
+            yield rise(was[key], now[key]) * (EASIER if key == "detect" else HARDER)
+        elif key == "metric":
+            yield NEITHER
+        else:
+            # A rate's variance differs between the arms, and the candidate is planned up to `detect` away.
+            effects = (-now["detect"], 0, now["detect"])
+            moves = {rise(_variance(was, effect), _variance(now, effect)) for effect in effects}
+            yield from moves - {NEITHER} or moves
+
+
+def _variance(primary: Outline, effect: float) -> float:
+    rate = min(max(primary["baseline"] + effect, 0), 1)
+    return primary["sd"] * primary["sd"] if "sd" in primary else round(rate * (1 - rate), 12)
+
+
+def _lowers_level_of_plan(case: Case) -> bool:
+    return (
+        case.at("uncertainty", "level")
+        and case.edit.after < case.edit.before
+        and "primary" in case.sides.new["experiment"]
+    )
+
+
+_REVIEW = Review(
+    rewrites={
+        ExperimentPlan: lambda keys, plan, _: without(keys, "models"),
+        Experiment: lambda keys, block, _: keys | {arm: bare(keys[arm]) for arm in _ARMS},
+    },
+    wording=(("experiment", "hypothesis"),),
+    together={"experiment": ("arm", *_ARMS)},
+    rules=(
+        Rule("level-lowered", "looser", _lowers_level_of_plan, "The experiment can pass sooner, on less evidence."),
+        Rule("plan-changed", "meaning", lambda c: NEITHER in _plan_moves(c), "The experiment asks another question."),
+        Rule("plan-eased", "looser", lambda c: EASIER in _plan_moves(c), "The experiment can pass sooner."),
+        Rule(
+            "plan-tightened", "stricter", lambda c: HARDER in _plan_moves(c), "The experiment must run longer to pass."
+        ),
+    ),
+)
+
+
 class ExperimentTask(Task[ExperimentContract]):
     words = ExperimentWords()
     columns: ClassVar[Mapping[tuple[str, str], Reading]] = {("experiment", "arm"): "label"}
-    rewrites: ClassVar[Mapping[type, Callable[..., Any]]] = {
-        ExperimentPlan: lambda keys, plan, _: without(keys, "models"),
-        Experiment: lambda keys, block, _: keys | {arm: bare(keys[arm]) for arm in _ARMS},
-    }
+    review = _REVIEW
     drops_unscored = False
 
     @property

@@ -1,15 +1,18 @@
 """What a forecast contract adds to a regression one: series, origins, history and naive models."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Literal
 
+from evalpact.compiler.diff.case import Case
+from evalpact.compiler.diff.review import Review, other_reference
 from evalpact.compiler.diff.written import one_or_more
-from evalpact.compiler.plan import ByTask, Model, fold_name
+from evalpact.compiler.plan import ByTask, Has, Model, Plan, fold_name
 from evalpact.compiler.spelling import counted
 from evalpact.compiler.tasks.regression import NumberTask, RegressionModel, RegressionPlan, RegressionWords
 from evalpact.compiler.tasks.task import Expressions, Reading
 from evalpact.compiler.uses import folded, folded_all
+from evalpact.spec.contract import CANDIDATE
 from evalpact.spec.tasks.forecast import ForecastContract
 from evalpact.spec.tree import KeyPath
 from evalpact.spec.values import listed
@@ -24,6 +27,10 @@ _KEYS = {
 @dataclass(frozen=True, kw_only=True)
 class ForecastModel(RegressionModel):
     naive: Literal["last", "seasonal"] | None
+
+    @property
+    def follows_the_rows(self) -> bool:
+        return self.naive is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +65,17 @@ class ForecastPlan(RegressionPlan):
     def task_unit(self) -> tuple[str, ...]:
         return self.forecast.series
 
+    def for_oracle(self, needs: Collection[str], has: Has) -> Plan:
+        candidate, *others = self.models
+        plan = replace(self, models=(candidate, *(model for model in others if not model.naive)))
+        if "history" in needs or candidate.naive:
+            return RegressionPlan.for_oracle(plan, needs, has)
+        if has(*self.task_columns):
+            return RegressionPlan.for_oracle(replace(plan, forecast=replace(self.forecast, history=None)), needs, has)
+        # With no history, a row's error is the same whatever its series and period.
+        shared = {each.name: getattr(plan, each.name) for each in fields(RegressionPlan)}
+        return RegressionPlan(**shared | {"task": "regression"}).for_oracle(needs, has)
+
 
 class ForecastWords(RegressionWords):
     def model(self, plan: Any, model: Any) -> str:
@@ -78,6 +96,22 @@ class ForecastWords(RegressionWords):
         yield from super().rules(plan)
 
 
+def _swaps_idle_history(case: Case) -> bool:
+    """History gives `mase` its scale, naive models their values and so their unscored rows, and horizons their step."""
+    if not case.at("forecast", "history") or None in (case.edit.before, case.edit.after):
+        return False
+    contract = case.sides.new
+    naive = {name for name, model in contract["models"].items() if "naive" in model}
+    moves_all = CANDIDATE in naive or (naive and contract["data"]["max_unscored"])
+    slices = contract.get("slices", {})
+    by_horizon = {"horizon", *(name for name, each in slices.items() if "horizon" in each.get("cross", ()))}
+    return not any(
+        moves_all or gate["metric"] == "mase" or gate.get("versus") in naive or gate.get("slice") in by_horizon
+        for gate in case.sides.gates
+        if gate["severity"] == "block"
+    )
+
+
 class ForecastTask(NumberTask[ForecastContract]):
     words = ForecastWords()
     columns: ClassVar[Mapping[tuple[str, str], Reading]] = {
@@ -86,10 +120,14 @@ class ForecastTask(NumberTask[ForecastContract]):
         ("forecast", "period"): "period",
         ("forecast", "origin"): "period",
     }
-    rewrites: ClassVar[Mapping[type, Callable[..., Any]]] = {
-        **NumberTask.rewrites,
-        Forecast: lambda keys, block, _: keys | {"series": one_or_more(sorted(block.series))},
-    }
+    review = Review(
+        rewrites={
+            **NumberTask.review.rewrites,
+            Forecast: lambda keys, block, _: keys | {"series": one_or_more(sorted(block.series))},
+        },
+        model_keys=(*NumberTask.review.model_keys, "naive"),
+        rules=(other_reference(_swaps_idle_history),),
+    )
     ways = (*NumberTask.ways, "naive")
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from evalpact.compiler.diff.review import Review, Rule
 from evalpact.compiler.plan import Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
@@ -45,6 +46,17 @@ class GradedTask(Task[GradedContract]):
         "model.score": RowValue("number"),
         "model.flagged": RowValue("boolean", "flags"),
     }
+    review = Review(
+        model_keys=("grade",),
+        rules=(
+            Rule(
+                "grading-changed",
+                "meaning",
+                lambda case: case.at("grader") or (case.at("models", "*") and "pass_from" in case.edit.keys),
+                "Answers are marked by another standard, so old and new numbers cannot be compared.",
+            ),
+        ),
+    )
 
     def unmet(self, model: str, need: str) -> str | None:
         if need == "flags" and self.models[model].pass_from is None:

@@ -1,13 +1,14 @@
 """The classes, models and price matrix of a multiclass contract."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 from evalpact.compiler.classes import class_key
+from evalpact.compiler.diff.review import Review
 from evalpact.compiler.diff.written import Order, Outline, bare
-from evalpact.compiler.plan import Label, Model, Plan, fold_name
+from evalpact.compiler.plan import Has, Label, Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import SHADOW, Words
@@ -52,6 +53,15 @@ class MulticlassPlan(Plan):
     label: MulticlassLabel | None
     models: tuple[MulticlassModel, ...]
     costs: MatrixCosts | None
+
+    def for_oracle(self, needs: Collection[str], has: Has) -> Plan:
+        candidate, *others = self.models
+        if candidate.scores and candidate.prediction:
+            if "score" not in needs and not has(*dict(candidate.scores).values()):
+                candidate = replace(candidate, scores=())
+            elif "flags" not in needs and not has(candidate.prediction):
+                candidate = replace(candidate, prediction=None)
+        return replace(self, models=(candidate, *others))
 
 
 class MulticlassWords(Words):
@@ -120,11 +130,11 @@ class MulticlassTask(Task[MulticlassContract]):
         "model.score": RowValue("number", "score"),
         "label.value": RowValue("text", "label"),
     }
-    rewrites: ClassVar[Mapping[type, Callable[..., Any]]] = {
-        MulticlassLabel: _label_keys,
-        MulticlassModel: _model_keys,
-        MatrixCosts: _costs_keys,
-    }
+    review = Review(
+        rewrites={MulticlassLabel: _label_keys, MulticlassModel: _model_keys, MatrixCosts: _costs_keys},
+        model_keys=("scores", "prediction", "constant"),
+        together={"label": ("classes", "unknown")},
+    )
     predicts_label = True
 
     @property

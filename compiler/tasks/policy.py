@@ -1,10 +1,11 @@
 """The log and the models of a contract about logged actions."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from evalpact.compiler.plan import Model, Plan, fold_name
+from evalpact.compiler.diff.review import Review
+from evalpact.compiler.plan import Column, Expression, Has, Model, Plan, fold_name
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import Words
 from evalpact.spec.tasks.policy import PolicyContract, PolicyModelBlock
@@ -33,6 +34,14 @@ class PolicyPlan(Plan):
     def task_columns(self) -> tuple[str, ...]:
         return (self.policy.propensity,)
 
+    def for_oracle(self, needs: Collection[str], has: Has) -> Plan:
+        unweighted = {"label_coverage", *(measure.name for measure in self.measures)}
+        if has(self.policy.propensity) or not unweighted.issuperset(self.metrics):
+            return self
+        # No column can have an empty name, so a measure that reads the propensity does not get this one.
+        certain = Column("", "number", sql=Expression("1", "1::double", "number", ()))
+        return replace(self, columns=(*self.columns, certain), policy=Policy(certain.name))
+
 
 class PolicyWords(Words):
     def label(self, plan: PolicyPlan) -> str:
@@ -58,6 +67,7 @@ class PolicyTask(Task[PolicyContract]):
         "model.score": RowValue("number"),
         "label.value": RowValue("number"),
     }
+    review = Review(model_keys=("probability",))
 
     def model(self, shared: Model, block: PolicyModelBlock) -> PolicyModel:
         return PolicyModel(**vars(shared), probability=fold_name(block.probability))

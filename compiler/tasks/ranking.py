@@ -1,11 +1,12 @@
 """The queries, items and models of a ranking contract."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
+from evalpact.compiler.diff.review import Review
 from evalpact.compiler.diff.written import with_value
-from evalpact.compiler.plan import Model, Plan, fold_name
+from evalpact.compiler.plan import Has, Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
 from evalpact.compiler.tasks.task import Expressions, Reading, Task
 from evalpact.compiler.tasks.words import Words
@@ -55,6 +56,12 @@ class RankingPlan(Plan):
     def task_unit(self) -> tuple[str, ...]:
         return (self.ranking.query,)
 
+    def for_oracle(self, needs: Collection[str], has: Has) -> Plan:
+        reads_items = has(self.ranking.item) or self.ranking.ties == "item_descending"
+        return (
+            replace(self, data=replace(self.data, key=(self.ranking.query, self.ranking.item))) if reads_items else self
+        )
+
 
 class RankingWords(Words):
     missing: ClassVar[Mapping[str, str]] = {**Words.missing, "zero": "has the grade 0"}
@@ -86,9 +93,10 @@ class RankingTask(Task[RankingContract]):
         ("ranking", "query"): "text",
         ("ranking", "item"): "text",
     }
-    rewrites: ClassVar[Mapping[type, Callable[..., Any]]] = {
-        RankingPlan: lambda keys, plan, _: with_value(keys, ("data", "key"), None)
-    }
+    review = Review(
+        rewrites={RankingPlan: lambda keys, plan, _: with_value(keys, ("data", "key"), None)},
+        model_keys=("score", "rank", "format"),
+    )
     drops_unscored = False
 
     @property

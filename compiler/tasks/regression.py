@@ -1,11 +1,12 @@
 """The models and prices of a regression contract. A forecast has them too."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeVar
 
+from evalpact.compiler.diff.review import Review
 from evalpact.compiler.diff.written import Outline
-from evalpact.compiler.plan import Expression, Model, Plan, fold_name
+from evalpact.compiler.plan import Expression, Has, Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
 from evalpact.compiler.tasks.task import Expressions, Reading, RowValue, Task
 from evalpact.compiler.tasks.words import SHADOW, Words, price_text
@@ -49,6 +50,14 @@ class RegressionPlan(Plan):
         prices = vars(self.costs).values() if self.costs else ()
         return tuple(price for price in prices if isinstance(price, Expression))
 
+    def for_oracle(self, needs: Collection[str], has: Has) -> Plan:
+        candidate, *others = self.models
+        quantiles = tuple(each for each in candidate.quantiles if f"quantile@{each[0]}" in needs or has(each[1]))
+        candidate = replace(candidate, quantiles=quantiles)
+        if candidate.prediction and "prediction" not in needs and not has(candidate.prediction):
+            candidate = replace(candidate, prediction=None)
+        return replace(self, models=(candidate, *others), costs=self.costs if "costs" in needs else None)
+
 
 class RegressionWords(Words):
     def label(self, plan: RegressionPlan) -> str:
@@ -86,7 +95,7 @@ class NumberTask(Task[NumberContract]):
         "model.prediction": RowValue("number", "prediction"),
         "label.value": RowValue("number", "label"),
     }
-    rewrites: ClassVar[Mapping[type, Callable[..., Any]]] = {RegressionModel: _model_keys}
+    review = Review(rewrites={RegressionModel: _model_keys}, model_keys=("prediction", "constant", "quantiles"))
     amounts = ("mae", "rmse", "bias", "abs_error", "pinball")
     predicts_label = True
     # The keys that give a model one number for each row.

@@ -1,10 +1,11 @@
 """What a task adds to the compiler."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal
 
+from evalpact.compiler.diff.review import Review
 from evalpact.compiler.plan import ByTask, ColumnType, Expression, Model, Plan
 from evalpact.compiler.tasks.words import Words
 from evalpact.compiler.uses import Sql
@@ -37,8 +38,7 @@ class Task(ABC, Generic[TaskContract]):
     # The keys that name columns, by block. A key of `models` stands for that key of every model.
     columns: ClassVar[Mapping[tuple[str, str], Reading]]
     row_values: ClassVar[Mapping[str, RowValue]] = {}
-    # Where the fields of the task's plan differ from its contract's keys: see `diff/outline.py`.
-    rewrites: ClassVar[Mapping[type, Callable[..., Any]]] = {}
+    review: ClassVar[Review] = Review()
     amounts: ClassVar[tuple[str, ...]] = ()  # the metrics, up to any `@`, that are in the label's units
     drops_unscored: ClassVar[bool] = True  # whether the ledger has its last step
     predicts_label: ClassVar[bool] = False  # whether a feature could give the label away
@@ -94,7 +94,7 @@ class Task(ABC, Generic[TaskContract]):
         if need == "label" and self.is_shadow:
             return NEEDS_LABEL
         if need == "threshold":
-            return "a threshold, and only the models of a binary contract have one"
+            return f"a threshold, and the models of `task: {self.name}` have none"
         return None
 
     def unmet_costs(self, keys: str) -> str | None:

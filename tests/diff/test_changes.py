@@ -10,12 +10,15 @@ from evalpact.compiler.diff.changes import changes, needs, version_ok
 from evalpact.compiler.diff.rules import RULES
 from evalpact.compiler.fingerprint import fingerprint
 from evalpact.compiler.tasks.binary.plan import BinaryPlan
+from evalpact.compiler.tasks.table import task_type
+from evalpact.spec.tasks.table import TASKS
 
 CANDIDATE = "candidate: {score: risk, threshold: 0.6}"
 LABEL = "{{column: arrival, positive: {}, negative: {}, missing: {}}}".format
 ORACLE = '{{{}: {{rows: "arrival,risk\\nlate,0.7", expect: {{recall: {}}}}}}}'.format
 BANDS = "{{size: {{column: kg, edges: [{}]{}}}}}".format
 RIVAL = "{{candidate: {{score: risk, threshold: 0.6}}, old: {{{}}}}}".format
+UNSCORED = {"data": "{max_unscored: 5%}"}
 DEPOTS = {"slices": "{depot: depot}"}
 
 
@@ -122,6 +125,8 @@ EDITS = [
     ({}, {"data": "{path: parcels.csv, fold: k}"}, "slice-added added data.fold"),
     ({}, {"challenges": "{storms: {path: storms.csv}}"}, "slice-added added challenges.storms"),
     ({}, {"models": RIVAL("prediction: rule")}, "model-added added models.old"),
+    (UNSCORED, {"models": RIVAL("prediction: rule")}, "model-drops-rows meaning models.old"),
+    (UNSCORED, {"models": RIVAL("constant: late")}, "model-added added models.old"),
     ({}, {"oracles": ORACLE("a", 1)}, "oracle-added added oracles.a"),
     ({}, {"columns": "{lb: {sql: kg * 2.2}}"}, "column-added added columns.lb"),
     ({}, {"metrics": "[recall]"}, "report-shrunk meaning metrics"),
@@ -204,7 +209,8 @@ def test_one_edit_is_one_change(old, new, expected):
 
 
 def test_every_rule_has_an_example():
-    assert {expected.split()[0] for _, _, expected in EDITS} == {rule.name for rule in RULES}
+    own = [rule for task in TASKS for rule in task_type(task).review.rules]
+    assert {expected.split()[0] for _, _, expected in EDITS} == {rule.name for rule in (*RULES, *own)}
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """The plan of a binary contract."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from evalpact.compiler.plan import Expression, Label, Model, Plan
+from evalpact.compiler.plan import Expression, Has, Label, Model, Plan
 
 Price = float | Expression
 
@@ -47,6 +48,10 @@ class BinaryModel(Model):
         return tuple(column for column in (self.score, self.prediction) if column)
 
     @property
+    def follows_the_rows(self) -> bool:
+        return self.top is not None or isinstance(self.threshold, Tuned)
+
+    @property
     def decides(self) -> bool:
         """Whether it flags rows, and does not only score them."""
         return any(rule is not None for rule in (self.threshold, self.top, self.prediction, self.constant))
@@ -81,3 +86,21 @@ class BinaryPlan(Plan):
     def task_expressions(self) -> tuple[Expression, ...]:
         prices = self.costs.prices.values() if self.costs else ()
         return tuple(price for price in prices if isinstance(price, Expression))
+
+    def for_oracle(self, needs: Collection[str], has: Has) -> Plan:
+        # The other models are there only so that a row which one of them did not score is dropped.
+        candidate, *others = (replace(model, threshold=None, top=None) for model in self.models)
+        if "flags" in needs:
+            candidate = self.models[0]
+        if candidate.score and candidate.prediction:
+            if "score" not in needs and not has(candidate.score):
+                candidate = replace(candidate, score=None)
+            elif "flags" not in needs and not has(candidate.prediction):
+                candidate = replace(candidate, prediction=None)
+        goal = candidate.threshold.goal if isinstance(candidate.threshold, Tuned) else None
+        costs = self.costs
+        if costs and "costs" not in needs and goal != "min_cost":
+            # A threshold that is tuned for a target still keeps to the capacity.
+            free = replace(costs, true_positive=0.0, false_positive=0.0, false_negative=0.0, true_negative=0.0)
+            costs = free if goal else None
+        return replace(self, models=(candidate, *others), costs=costs)

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from evalpact.compiler.classes import class_key
 from evalpact.compiler.plan import Model
 from evalpact.compiler.rows import class_keys
-from evalpact.compiler.tasks.binary.outline import REWRITES
 from evalpact.compiler.tasks.binary.plan import BinaryLabel, BinaryModel, BinaryPlan, Costs, Price, Quota, Tuned
+from evalpact.compiler.tasks.binary.review import REVIEW
 from evalpact.compiler.tasks.binary.words import BinaryWords
 from evalpact.compiler.tasks.task import NEEDS_LABEL, Expressions, Reading, RowValue, Task
 from evalpact.compiler.uses import Sql, folded
@@ -43,7 +43,7 @@ class BinaryTask(Task[BinaryContract]):
         "label.positive": RowValue("boolean", "label"),
         "label.value": RowValue("boolean", "label"),
     }
-    rewrites = REWRITES
+    review = REVIEW
     predicts_label = True
 
     @property

@@ -11,7 +11,8 @@ from evalpact.runtime.batch import LABEL, Batch, Columns
 from evalpact.runtime.estimation.fit import Fits, Scene
 from evalpact.runtime.judge import Judge
 from evalpact.runtime.labels import read_actuals
-from evalpact.runtime.preparation import BATCH_ROWS, Prepared
+from evalpact.runtime.preparation import Prepared
+from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.reading.arrays import from_numpy
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.hashing import hash_rows
@@ -27,8 +28,6 @@ _HIGHEST_GRADE = {"linear": 1e30, "exponential": 100}
 
 
 class Ranking(Task):
-    drops_unscored = False
-
     def __init__(self, plan: RankingPlan) -> None:
         self.plan = plan
         self.missing_label_values = {"zero": np.nan}  # it becomes 0 in `read_extras`, which first notes it as unjudged

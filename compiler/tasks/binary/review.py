@@ -1,8 +1,8 @@
-"""Where a binary plan's fields differ from its contract's keys."""
+"""How `diff` writes a binary plan back as a contract, and reads the edits to it."""
 
-from collections.abc import Callable
 from typing import Any
 
+from evalpact.compiler.diff.review import Review, Rule
 from evalpact.compiler.diff.written import Outline, Spelling, bare, one_or_more, with_value, without
 from evalpact.compiler.spelling import number_text, percent_text
 from evalpact.compiler.tasks.binary.plan import BinaryLabel, BinaryModel, BinaryPlan, Quota, Tuned
@@ -11,7 +11,9 @@ _CLASSES = (("label",), ("label", "positive"), ("label", "negative"))
 
 
 def _plan(keys: Outline, plan: BinaryPlan, _: BinaryPlan) -> Any:
-    return with_value(without(keys, "ties"), ("decision", "ties"), plan.ties)
+    for key in ("tune_on", "ties"):
+        keys = with_value(without(keys, key), ("decision", key), keys.get(key))
+    return keys
 
 
 def _label(keys: Outline, label: BinaryLabel, _: BinaryPlan) -> Any:
@@ -35,10 +37,17 @@ def _tuned(keys: Outline, tuned: Tuned, _: BinaryPlan) -> Any:
     return tuned.goal if tuned.target is None else {tuned.goal: keys["target"]}
 
 
-REWRITES: dict[type, Callable[..., Any]] = {
-    BinaryPlan: _plan,
-    BinaryLabel: _label,
-    BinaryModel: _model,
-    Quota: _quota,
-    Tuned: _tuned,
-}
+REVIEW = Review(
+    rewrites={BinaryPlan: _plan, BinaryLabel: _label, BinaryModel: _model, Quota: _quota, Tuned: _tuned},
+    model_keys=("score", "threshold", "top", "prediction", "constant"),
+    together={"label": ("positive", "negative", "unknown")},
+    apart=("decision",),
+    rules=(
+        Rule(
+            "ties-changed",
+            "meaning",
+            lambda case: case.at("decision", "ties"),
+            "A score that ties with the cut can be decided the other way, so old and new numbers cannot be compared.",
+        ),
+    ),
+)
