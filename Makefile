@@ -16,7 +16,7 @@ test: install
 # The same tests on the wheel, with each dependency at the lowest version that pyproject.toml allows.
 test-oldest:
 	$(PYTHON) -m venv --clear $(OLDEST)
-	sed -n 's/.*"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml | grep -v setuptools > $(OLDEST)/versions.txt
+	sed -n 's/.*"\([a-z][a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml | grep -v setuptools > $(OLDEST)/versions.txt
 	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/versions.txt ".[dev]"
 	$(OLDEST)/bin/pytest -n auto
 
