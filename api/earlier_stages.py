@@ -1,19 +1,19 @@
 """The `requires` check: whether an earlier stage of the release has a report that verifies and passed."""
 
 import glob
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from evalpact.compiler.check_plans import Requires
+from evalpact.compiler.checks.requires import Requires
 from evalpact.compiler.plan import Plan, Refusal
 from evalpact.folder_verifying import Verification, verify_folder
 from evalpact.reports.manifest import MANIFEST, RESULTS, digest_of
 from evalpact.reports.signatures import objections
 from evalpact.reports.verification import contents
 from evalpact.reports.wording import listed
-from evalpact.runtime.inputs import artifact_digest, check_role
+from evalpact.runtime.inputs import check_role
 from evalpact.runtime.results import CheckOutcome, Results
 
 REPORT, SIGNED = "report", "signed"
@@ -29,8 +29,13 @@ class EarlierStage:
     digests: dict[str, str]
 
 
-def earlier_stages(plan: Plan, chosen: Mapping[str, Path] | None) -> list[EarlierStage]:
-    """One for each `requires`, in order. To make a report again, `chosen` has the folders that it found then."""
+def earlier_stages(
+    plan: Plan, chosen: Mapping[str, Path] | None, artifact: Callable[[], str | None]
+) -> list[EarlierStage]:
+    """One for each `requires`, in order. `artifact` waits for the digest of the candidate's file.
+
+    To make a report again, `chosen` has the folders that it found then.
+    """
     stages = []
     for number, check in enumerate(plan.checks):
         if isinstance(check, Requires):
@@ -38,12 +43,17 @@ def earlier_stages(plan: Plan, chosen: Mapping[str, Path] | None) -> list[Earlie
             if chosen is not None:
                 then = chosen.get(check_role(number, REPORT))
                 folders = [each for each in folders if then and each.resolve() == then.resolve()]
-            stages.append(_stage(plan, number, check, folders))
+            stages.append(_stage(plan, number, check, folders, artifact()))
     return stages
 
 
-def is_stage_role(role: str, *keys: str) -> bool:
-    return role.startswith("checks.") and role.rpartition(".")[2] in keys
+def is_stage_role(role: str, key: str) -> bool:
+    return role.startswith("checks.") and role.endswith(f".{key}")
+
+
+def stage_digest(found: Verification) -> str:
+    """What stands for an earlier report among a later one's inputs. A new format or signature does not move it."""
+    return digest_of(found.manifest and (found.manifest.id, found.manifest.outputs.get(RESULTS)), found.problems)
 
 
 def _reports(home: Path, written: str) -> list[Path]:
@@ -56,7 +66,7 @@ def _reports(home: Path, written: str) -> list[Path]:
     return found
 
 
-def _stage(plan: Plan, number: int, check: Requires, folders: list[Path]) -> EarlierStage:
+def _stage(plan: Plan, number: int, check: Requires, folders: list[Path], artifact: str | None) -> EarlierStage:
     if folders[1:]:
         raise Refusal(
             f"checks[{number}].report: `{check.report}` stands for {len(folders):,} folders: "
@@ -69,34 +79,33 @@ def _stage(plan: Plan, number: int, check: Requires, folders: list[Path]) -> Ear
     now, signers = plan.time and plan.time.now, plan.folder / check.signed if check.signed else None
     found = verify_folder(folders[0], signers=signers, now=now or _DISTANT)
     files = {check_role(number, REPORT): folders[0]}
-    identity = found.manifest and (found.manifest.id, found.manifest.outputs.get(RESULTS))
-    digests = {check_role(number, REPORT): digest_of(identity, found.problems)}
+    digests = {check_role(number, REPORT): stage_digest(found)}
     if signers:
         files[check_role(number, SIGNED)] = signers
         digests[check_role(number, SIGNED)] = digest_of([asdict(each) for each in found.signatures])
-    return EarlierStage(_judged(plan, check, found, dated=bool(now)), files, digests)
+    return EarlierStage(_judged(check, found, artifact, dated=bool(now)), files, digests)
 
 
-def _judged(plan: Plan, check: Requires, found: Verification, *, dated: bool) -> CheckOutcome:
+def _judged(check: Requires, found: Verification, artifact: str | None, *, dated: bool) -> CheckOutcome:
     if found.problems or found.manifest is None or found.results is None:
         reason = " ".join([f"The report in `{check.report}` does not verify.", *found.problems[:3]])
         return _outcome(check, reason, "Restore that folder as it was written, or run the earlier stage again.")
     stage = f"The earlier stage, {found.manifest.name} {found.manifest.version}+{found.manifest.id},"
-    if faults := dict(_faults(plan, found.results, found, dated=dated)):
+    if faults := dict(_faults(found.results, found, artifact, dated=dated)):
         return _outcome(check, f"{stage} {' It also '.join(faults)}", " ".join(faults.values()))
     met = ["verifies", "passed"]
-    met += ["is about the same model file"] if _artifacts(plan, found.results) else []
+    met += ["is about the same model file"] if artifact and found.results.models[0].artifact_sha256 else []
     met += ["is signed off"] if check.signed else []
     return _outcome(check, f"{stage} {listed(met)}.", None)
 
 
-def _faults(plan: Plan, earlier: Results, found: Verification, *, dated: bool) -> Iterator[tuple[str, str]]:
+def _faults(earlier: Results, found: Verification, artifact: str | None, *, dated: bool) -> Iterator[tuple[str, str]]:
     """What is wrong with a whole report, and what to do about it."""
     if earlier.verdict != "pass":
         yield f"has the verdict {earlier.verdict}, not pass.", "Go on only once the earlier stage passes its gates."
-    if (pair := _artifacts(plan, earlier)) and pair[0] != pair[1]:
+    if (theirs := earlier.models[0].artifact_sha256) and artifact and theirs != artifact:
         yield (
-            f"is about another model: its file's SHA-256 begins {pair[0][:12]}, and this one's {pair[1][:12]}.",
+            f"is about another model: its file's SHA-256 begins {theirs[:12]}, and this one's {artifact[:12]}.",
             "Take this model through the earlier stage.",
         )
     # With no `as_of` nothing can be said to have expired, but a rejection or an unknown key is still named.
@@ -108,12 +117,6 @@ def _faults(plan: Plan, earlier: Results, found: Verification, *, dated: bool) -
             "is signed only until a date, and this contract has no `as_of` to hold that against.",
             "Give this contract a `time.as_of`, or have the report signed with no end date.",
         )
-
-
-def _artifacts(plan: Plan, earlier: Results) -> tuple[str, str] | None:
-    """The digests of the earlier candidate and of this one, where both have a file."""
-    theirs, ours = earlier.models[0].artifact_sha256, plan.models[0]
-    return (theirs, artifact_digest(plan, ours)) if theirs and ours.artifact else None
 
 
 def _outcome(check: Requires, reason: str, advice: str | None) -> CheckOutcome:

@@ -19,8 +19,8 @@ class Verification:
     results: Results | None = None
     signatures: list[Signature] = field(default_factory=list)
     recomputed: bool = False
-    by_other_build: bool = False  # of the same version, so only its figures can be recomputed
-    why_not_recomputed: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # what could not be checked, and why
+    beside: tuple[str, ...] = ()  # others' files in a folder that the report shares
 
 
 def verify_folder(folder: Path, *, signers: Path | None, now: datetime) -> Verification:
@@ -34,6 +34,7 @@ def verify_folder(folder: Path, *, signers: Path | None, now: datetime) -> Verif
         inspection = inspect(folder)
         found.manifest = manifest = inspection.manifest
         found.problems += inspection.problems
+        found.beside = inspection.beside
         if not found.problems:
             found.results = stored_results(folder)
             found.problems += manifest_disagreements(folder, manifest, found.results)

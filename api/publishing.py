@@ -10,38 +10,31 @@ from evalpact.compiler.needs import DATA
 from evalpact.compiler.plan import Refusal
 from evalpact.identities import candidate_identity, rows_identity
 from evalpact.release import __version__, build
-from evalpact.reports.folder import check_replaceable, earlier_report, is_signed, reports_folder, write_folder, writing
+from evalpact.reports.folder import earlier_report, others_in, reports_folder, write_folder, writing
 from evalpact.reports.formats import FORMATS, render
 from evalpact.reports.history import Looks, count_looks, next_number, stored_reports
 from evalpact.reports.manifest import (
     CONTRACT,
     MANIFEST,
+    RESULTS,
+    Ingredients,
     InputFile,
     Look,
     Manifest,
     manifest_bytes,
-    report_id,
     sha256,
 )
 from evalpact.reports.results_json import to_json
-from evalpact.reports.verification import (
-    Inspection,
-    document_disagreements,
-    figure_differences,
-    manifest_disagreements,
-    result_differences,
-    stored_results,
-)
-from evalpact.runtime.results import Results
-from evalpact.stages import Judged
+from evalpact.rerunning import rerun
+from evalpact.stages import Job, Judged
 
 
 @dataclass(frozen=True, kw_only=True)
 class Published:
     folder: Path
-    results: Results  # as the folder holds them
     formats: tuple[str, ...]
     kept: bool  # the folder already held this very report
+    remark: str | None  # on an earlier report that other code wrote
     looks: Looks
 
 
@@ -53,34 +46,42 @@ def chosen_formats(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in FORMATS if name in wanted or name == "json")
 
 
+def check_out(job: Job, out: Path) -> None:
+    """Refuse a folder that no report of this job could go to. It can be asked before the long part."""
+    if earlier_report(out) is None:
+        others_in(out, None, (CONTRACT, RESULTS))
+    results = out.resolve() / RESULTS
+    for role, path in job.files.items():
+        if results.is_relative_to(path.resolve()) or results.match(str(path.resolve())):
+            raise Refusal(
+                f"A report in {out} would become part of an input of this run ({role}). Choose another folder."
+            )
+
+
 def publish(judged: Judged, out: Path | None, formats: Iterable[str]) -> Published:
     job, results = judged.job, judged.results
     if job.contract is None or job.resolved is None:
         raise Refusal("A report holds its contract, and a plan has no text. Pass the contract's path to `run`.")
     formats = chosen_formats(formats)
-    contract, inputs = job.resolved.encode(), tuple(_inputs(judged))
     given_as_of = job.plan.time.given_as_of.isoformat() if job.plan.time and job.plan.time.given_as_of else None
-    new_id = report_id(
-        contract=contract,
-        inputs=inputs,
-        results=lambda: to_json(results).encode(),
-        given_as_of=given_as_of,
-        evalpact=__version__,
-    )
+    made_from = Ingredients(job.resolved.encode(), tuple(_inputs(judged)), given_as_of)
+    new_id = made_from.report_id(__version__, lambda: to_json(results).encode())
     home = reports_folder(job.plan.folder, job.plan.name)
     folder = out or home / f"{job.plan.version}+{new_id}"
+    if out:
+        check_out(job, out)
 
     with writing(folder):
-        earlier = earlier_report(folder)
-        others = stored_reports((home, folder.resolve().parent), job.plan.name)
-        if earlier and earlier.manifest.id == new_id:
-            formats = chosen_formats((*formats, *(FORMATS.keys() & earlier.manifest.formats)))
-            if formats == earlier.manifest.formats and (stored := _if_still_right(folder, earlier, results)):
-                looks = count_looks(others, earlier.manifest, stored)
-                return Published(folder=folder, results=stored, formats=formats, kept=True, looks=looks)
+        earlier, remark = earlier_report(folder), None
+        past = stored_reports((home, folder.resolve().parent), job.plan.name)
         if earlier:
-            check_replaceable(folder, earlier)
-        files = {CONTRACT: contract} | render(results, formats)
+            keep, remark = rerun(folder, earlier, made_from, new_id, results, formats)
+            if keep:
+                looks = count_looks(past, earlier.manifest, results)
+                return Published(folder=folder, formats=earlier.manifest.formats, kept=True, remark=remark, looks=looks)
+            if earlier.manifest.id == new_id:
+                formats = chosen_formats((*formats, *(FORMATS.keys() & earlier.manifest.formats)))
+        files = {CONTRACT: made_from.contract} | render(results, formats)
         manifest = Manifest(
             id=new_id,
             name=results.contract.name,
@@ -93,30 +94,17 @@ def publish(judged: Judged, out: Path | None, formats: Iterable[str]) -> Publish
             build=build(),
             git=checkout_of(job.contract),
             contract_folder=_way(folder, job.plan.folder),
-            inputs=inputs,
+            shares_folder=bool(others_in(folder, earlier, files)),
+            inputs=made_from.inputs,
             look=Look(
-                rows=rows_identity(judged), candidate=candidate_identity(judged), number=next_number(others, new_id)
+                rows=rows_identity(judged), candidate=candidate_identity(judged), number=next_number(past, new_id)
             ),
             formats=formats,
             outputs={name: sha256(files[name]) for name in sorted(files)},
         )
-        looks = count_looks(others, manifest, results)
-        write_folder(folder, files | {MANIFEST: manifest_bytes(manifest)})
-    return Published(folder=folder, results=results, formats=formats, kept=False, looks=looks)
-
-
-def _if_still_right(folder: Path, earlier: Inspection, results: Results) -> Results | None:
-    """The folder's results, if it is whole and says what was just computed. Its word alone never gives a verdict."""
-    if earlier.edited or earlier.missing:
-        return None
-    stored = stored_results(folder)
-    if any(manifest_disagreements(folder, earlier.manifest, stored)):
-        return None
-    if earlier.manifest.build != build() and is_signed(folder):
-        return None if figure_differences(stored, results) else stored  # its wording may be older, and must stay
-    if result_differences(stored, results) or any(document_disagreements(folder, earlier.manifest, stored)):
-        return None
-    return results if results == stored else stored  # equal numbers may be spelled differently once read back
+        looks = count_looks(past, manifest, results)
+        write_folder(folder, files | {MANIFEST: manifest_bytes(manifest)}, earlier)
+    return Published(folder=folder, formats=formats, kept=False, remark=remark, looks=looks)
 
 
 def _inputs(judged: Judged) -> Iterator[InputFile]:

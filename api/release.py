@@ -5,6 +5,10 @@ from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from evalpact.reports.manifest import Manifest
 
 __version__ = version("evalpact")
 
@@ -20,6 +24,13 @@ def build() -> str:
             if "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
+
+
+def other_writer(manifest: "Manifest") -> str | None:
+    """A sentence that says which code wrote a report, unless this very code did."""
+    if manifest.evalpact != __version__:
+        return f"evalpact {manifest.evalpact} wrote the report, and this is {__version__}."
+    return None if manifest.build == build() else f"Another build of evalpact {__version__} wrote the report."
 
 
 def _folder(layer: str) -> Path:

@@ -12,7 +12,7 @@ from evalpact.compiler.plan import Plan, Refusal
 from evalpact.earlier_stages import earlier_stages
 from evalpact.oracles.check import check_oracles
 from evalpact.runtime.evaluate import Progress, evaluate
-from evalpact.runtime.inputs import check_pins, digest_inputs, input_files
+from evalpact.runtime.inputs import artifact_role, check_pins, digest_inputs, input_files
 from evalpact.runtime.reading.sources import files_of
 from evalpact.runtime.results import Results
 
@@ -49,14 +49,16 @@ def judge(
         oracles = check_oracles(plan)
         if plan.data.sha256 or any(challenge.sha256 for challenge in plan.challenges):
             check_pins(plan, digests.result())
-        stages = earlier_stages(plan, job.earlier)
+        stages = earlier_stages(plan, job.earlier, lambda: digests.result().get(artifact_role(plan.models[0])))
         required = [stage.outcome for stage in stages]
         results = evaluate(
             plan, job.data, progress=progress, scheduler=scheduler, required=required, export_errors=export_errors
         )
+        artifacts = {model.name: digests.result().get(artifact_role(model)) for model in plan.models}
+        models = tuple(replace(each, artifact_sha256=artifacts[each.model]) for each in results.models)
         return Judged(
             job=job,
-            results=replace(results, oracles=oracles),
+            results=replace(results, models=models, oracles=oracles),
             files=files | {role: path for stage in stages for role, path in stage.files.items()},
             digests=digests.result() | {role: digest for stage in stages for role, digest in stage.digests.items()},
         )

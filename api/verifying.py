@@ -4,26 +4,28 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from evalpact import release
 from evalpact.compiler.as_of import with_as_of
 from evalpact.compiler.compile import compile_text
 from evalpact.compiler.fingerprint import fingerprint
 from evalpact.compiler.needs import DATA
 from evalpact.compiler.plan import Plan, Refusal
-from evalpact.earlier_stages import REPORT, SIGNED, is_stage_role
+from evalpact.earlier_stages import REPORT, SIGNED, is_stage_role, stage_digest
 from evalpact.folder_verifying import Verification, verify_folder
-from evalpact.release import __version__, build
+from evalpact.release import other_writer
+from evalpact.reports.differences import figure_differences, interval_differences, result_differences, the_first_of
 from evalpact.reports.manifest import CONTRACT, RESULTS, Manifest
-from evalpact.reports.verification import (
-    document_disagreements,
-    figure_differences,
-    result_differences,
-)
+from evalpact.reports.verification import document_disagreements
 from evalpact.runtime.evaluate import Progress
 from evalpact.runtime.inputs import digest_inputs
 from evalpact.runtime.results import Results
 from evalpact.stages import Job, judge
 
 MOST_DIFFERENCES = 5
+WHY_OTHER_BUILDS_DIFFER = (
+    "Its files match their digests, so either a rule or a calculation has changed since (see evalpact's changelog), or "
+    "the report was edited together with its manifest. Run the contract again, into another folder, and rely on that."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +47,14 @@ def verify(
     home = where.inputs or contract_folder(folder, manifest)
     paths = {each.role: home / each.path for each in manifest.inputs if each.path}
     paths |= {DATA: where.data} if where.data else {}
-    inputs_agree = _check_inputs(found, manifest, paths, where)
-    if manifest.evalpact != __version__:
-        found.why_not_recomputed.append(f"evalpact {manifest.evalpact} wrote the report, and this is {__version__}.")
+    inputs_agree = _check_inputs(found, manifest, paths, where, now)
+    writer = other_writer(manifest)
+    if writer and manifest.evalpact != release.__version__:
+        found.caveats.append(writer)
         return found
-    found.by_other_build = manifest.build != build()
+    of_inputs = len(found.problems)
     try:
-        if not found.by_other_build:
+        if not writer:
             found.problems += document_disagreements(folder, manifest, results)
         plan = with_as_of(stored_plan(folder, home), manifest.given_as_of)
         if fingerprint(plan) != manifest.fingerprint:
@@ -60,6 +63,8 @@ def verify(
             _recompute(found, manifest, results, Job(plan=plan, data=paths.get(DATA), earlier=paths), progress)
     except Refusal as refusal:
         found.problems.append(f"The report cannot be made again: {refusal}")
+    if writer and found.problems[of_inputs:]:
+        found.problems.append(f"{writer} {WHY_OTHER_BUILDS_DIFFER}")
     return found
 
 
@@ -73,22 +78,32 @@ def stored_plan(folder: Path, home: Path) -> Plan:
     return compile_text(text, file=str(folder / CONTRACT), folder=home)
 
 
-def _check_inputs(found: Verification, manifest: Manifest, paths: dict[str, Path], where: Whereabouts) -> bool:
+def _check_inputs(
+    found: Verification, manifest: Manifest, paths: dict[str, Path], where: Whereabouts, now: datetime
+) -> bool:
     """Whether every input is at hand, and is the one that was evaluated."""
     agreeing = 0
     for each in manifest.inputs:
         if each.role not in paths:
-            found.why_not_recomputed.append("The rows came from Python. Give them as a file with --data.")
+            found.caveats.append("The rows came from Python. Give them as a file with --data.")
             continue
-        if is_stage_role(each.role, REPORT, SIGNED) and paths[each.role].exists():
-            agreeing += 1  # an earlier stage is verified anew when the results are
+        if is_stage_role(each.role, SIGNED) and paths[each.role].exists():
+            agreeing += 1  # signatures are judged anew when the results are
+            continue
+        if is_stage_role(each.role, REPORT) and paths[each.role].is_dir():
+            if each.sha256 == stage_digest(verify_folder(paths[each.role], signers=None, now=now)):
+                agreeing += 1
+            else:
+                found.problems.append(
+                    f"The earlier stage's report ({each.role}) is not as it was when this one was made."
+                )
             continue
         try:
             digest = digest_inputs({each.role: paths[each.role]})[each.role]
         except Refusal:
             if where.inputs or (where.data and each.role == DATA):
                 raise  # the caller said that it is there
-            found.why_not_recomputed.append(f"{each.path} ({each.role}) is not at hand; see --inputs and --data.")
+            found.caveats.append(f"{each.path} ({each.role}) is not at hand; see --inputs and --data.")
             continue
         if each.sha256 in (digest, None):
             agreeing += 1
@@ -103,13 +118,14 @@ def _recompute(found: Verification, manifest: Manifest, stored: Results, job: Jo
     listed = {each.role: each.sha256 or judged.digests.get(each.role) for each in manifest.inputs}
     for role in sorted(listed | judged.digests):
         # An earlier report may gain signatures. If they no longer amount to a sign-off, the results will differ.
-        if listed.get(role) == judged.digests.get(role) or is_stage_role(role, SIGNED):
-            continue
-        if is_stage_role(role, REPORT):
-            found.problems.append(f"The earlier stage's report ({role}) is not as it was when this one was made.")
-        else:
+        if listed.get(role) != judged.digests.get(role) and not is_stage_role(role, SIGNED):
             found.problems.append(f"The manifest's inputs are not the files that {CONTRACT} reads: see {role}.")
-    differences = (figure_differences if found.by_other_build else result_differences)(stored, judged.results)
+    writer = other_writer(manifest)
+    differences = (figure_differences if writer else result_differences)(stored, judged.results)
+    if writer and (moved := interval_differences(stored, judged.results)):
+        found.caveats.append(f"{writer} Its intervals differ, though no verdict does: {the_first_of(moved)}")
+    elif writer:
+        found.caveats.append(f"{writer} Its intervals agree too; only digests hold its wording, curves and oracles.")
     found.problems += (f"In {RESULTS}, {difference}." for difference in differences[:MOST_DIFFERENCES])
     if len(differences) > MOST_DIFFERENCES:
         found.problems.append(f"In {RESULTS}, {len(differences) - MOST_DIFFERENCES:,} more values differ.")

@@ -38,8 +38,7 @@ def run(
     from evalpact.compiler.as_of import with_as_of
     from evalpact.compiler.compile import compile_with_text
     from evalpact.exporting import exporting
-    from evalpact.publishing import chosen_formats, publish
-    from evalpact.reports.folder import earlier_report
+    from evalpact.publishing import check_out, chosen_formats, publish
     from evalpact.reports.formats import DEFAULT_FORMATS
     from evalpact.reports.results_json import to_json
     from evalpact.stages import Job, judge
@@ -49,24 +48,25 @@ def run(
     # What is wrong with the call is refused before the long part.
     names = chosen_formats(",".join(formats or DEFAULT_FORMATS).split(","))
     if out:
-        earlier_report(out)
+        check_out(job, out)
     with progress_bar() as progress, exporting(job, export_errors, out) as errors:
-        published = publish(judge(job, progress, scheduler=scheduler, export_errors=errors), out, names)
+        judged = judge(job, progress, scheduler=scheduler, export_errors=errors)
+        published = publish(judged, out, names)
 
     remarks = console.err if as_json else console.out
     if as_json:
-        console.print_document(to_json(published.results))
+        console.print_document(to_json(judged.results))
     else:
-        print_summary(published.results, console.out)
-    exported = [f"Errors: {export_errors}"] if export_errors else []
-    for line in (*look_lines(published.looks), *exported, _where(published)):
+        print_summary(judged.results, console.out)
+    exported = f"Errors: {export_errors}" if export_errors else None
+    for line in filter(None, (*look_lines(published.looks), exported, published.remark, _where(published))):
         remarks.print(console.plain(line))
-    annotate_outcomes(plan, published.results, remarks)
-    add_step_summary(published.results)
-    raise typer.Exit(OF_VERDICT[published.results.verdict])
+    annotate_outcomes(plan, judged.results, remarks)
+    add_step_summary(judged.results)
+    raise typer.Exit(OF_VERDICT[judged.results.verdict])
 
 
 def _where(published: "Published") -> str:
-    pages = (published.folder / name for name in ("report.html", "report.md"))
-    path = console.short(next((page for page in pages if page.exists()), published.folder))
+    pages = (published.folder / f"report.{kind}" for kind in ("html", "md") if kind in published.formats)
+    path = console.short(next(pages, published.folder))
     return f"Report (already there, and kept): {path}" if published.kept else f"Report: {path}"

@@ -107,15 +107,15 @@ def _print_checks(found: "Verification") -> None:
     if manifest is None or found.problems:  # a damaged report's verdict is not repeated
         return
     out.print(one_line(f"{manifest.name} {manifest.version}+{manifest.id}, with the verdict {manifest.verdict}"))
-    if found.recomputed and found.by_other_build:
-        out.print(
-            "Checked every digest, and recomputed the estimates and verdicts from the inputs. Another build of this "
-            "version wrote the report, so only digests hold its intervals and its wording."
-        )
-    elif found.recomputed:
-        out.print("Checked every digest, and recomputed the results from the inputs.")
-    else:
-        out.print(one_line(" ".join(["Checked digests only.", *found.why_not_recomputed])))
+    what = "estimates and verdicts" if found.caveats else "results"
+    how = (
+        f"Checked every digest, and recomputed the {what} from the inputs."
+        if found.recomputed
+        else "Checked digests only."
+    )
+    out.print(one_line(" ".join([how, *found.caveats])))
+    if found.beside:
+        out.print(one_line(f"Also in the folder, and no part of the report: {', '.join(found.beside)}."))
 
 
 def _time(text: str) -> datetime:

@@ -4,12 +4,12 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evalpact.reports.manifest import MANIFEST, SIGNATURES
-from evalpact.reports.verification import STAGING_PREFIX, Inspection, contents, inspect
+from evalpact.reports.verification import STAGING_PREFIX, Inspection, contents, inspect, top_names
 from evalpact.runtime.results import Refusal
 
 EVALUATIONS = "evaluations"
@@ -25,7 +25,7 @@ def is_signed(folder: Path) -> bool:
 
 
 def earlier_report(folder: Path) -> Inspection | None:
-    """The report that this folder holds, or None if it is new or empty. Any other folder is refused."""
+    """The report that this folder holds, if any. A place where no report can go is refused."""
     for parent in folder.resolve().parents:
         if (parent / MANIFEST).is_file() and is_signed(parent):
             raise Refusal(f"{folder} lies inside a signed report, which never changes. Choose another folder.")
@@ -33,28 +33,32 @@ def earlier_report(folder: Path) -> Inspection | None:
         return None
     if not folder.is_dir():
         raise Refusal(f"{folder} is a file, and a report is a folder. Choose another name.")
-    if not (held := contents(folder)):
+    if not (folder / MANIFEST).exists():
         return None
     try:
         return inspect(folder)
     except Refusal as reason:
         raise Refusal(
-            f"{folder} holds {held[0].name}, and is not a report that evalpact can replace: {reason} "
-            "Nothing was changed. Move the folder away, or choose a new or empty one."
+            f"{folder} holds no report that evalpact can replace: {reason} "
+            "Nothing was changed. Move the folder away, or choose another."
         ) from None
 
 
-def check_replaceable(folder: Path, earlier: Inspection) -> None:
-    if is_signed(folder):
+def others_in(folder: Path, earlier: Inspection | None, files: Iterable[str]) -> list[str]:
+    """The names that are not the earlier report's, and will stay. It is refused if writing `files` would lose any."""
+    ours = _names_of(earlier)
+    others = [path.name for path in contents(folder) if path.name not in ours] if folder.exists() else []
+    # Some file systems take `Report.md` for `report.md`.
+    losses = [f"{name} is not ours" for name in others if name.lower() in top_names(files)]
+    if earlier:
+        losses += [f"{name} was edited" for name in earlier.edited]
+        losses += [f"{name} is not ours" for name in earlier.added if name.partition("/")[0] in ours]
+    if losses:
         raise Refusal(
-            f"{folder} is signed, and this run would change it. Nothing was changed. "
-            "Write the new report to another folder, with --out."
-        )
-    if theirs := [f"{name} was edited" for name in earlier.edited] + [f"{name} is not ours" for name in earlier.added]:
-        raise Refusal(
-            f"Replacing the report in {folder} would lose a file that evalpact did not write: {'; '.join(theirs)}. "
+            f"Writing the report to {folder} would lose a file that evalpact did not write: {'; '.join(losses)}. "
             "Nothing was changed. Move or delete it, or choose another folder."
         )
+    return others
 
 
 @contextmanager
@@ -84,12 +88,14 @@ def staging(parent: Path, files: Mapping[str, bytes]) -> Iterator[Path]:
         yield staged
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Make these files the folder's whole report. Call `check_replaceable` first, in the same turn of `writing`."""
+def write_folder(folder: Path, files: Mapping[str, bytes], earlier: Inspection | None) -> None:
+    """Put these files in the place of the earlier report. Call `others_in` first, in the same turn of `writing`."""
     folder = folder.resolve()
-    if folder.exists() and _must_stay(folder):
+    ours = _names_of(earlier)
+    if folder.exists() and _must_stay(folder, ours):
         with staging(folder, files) as staged:
-            _swap(contents(folder), {path: folder / path.name for path in contents(staged)}, staged.parent)
+            old = [path for path in contents(folder) if path.name in ours]
+            _swap(old, {path: folder / path.name for path in contents(staged)}, staged.parent)
     else:
         with staging(folder.parent, files) as staged:
             if folder.exists():
@@ -114,13 +120,17 @@ def _lock(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def _must_stay(folder: Path) -> bool:
+def _names_of(earlier: Inspection | None) -> set[str]:
+    return top_names(earlier.manifest.outputs) if earlier else set()
+
+
+def _must_stay(folder: Path, ours: set[str]) -> bool:
     """Whether the folder itself cannot be exchanged for a new one, so that its files must be."""
     return (
         folder.is_mount()
         or folder == Path.cwd()
         or not os.access(folder.parent, os.W_OK)
-        or len(os.listdir(folder)) > len(contents(folder))
+        or not ours.issuperset(os.listdir(folder))
     )
 
 

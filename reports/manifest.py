@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,7 @@ class Manifest:
     build: str | None = None  # a digest of its code
     git: Checkout | None
     contract_folder: str | None  # relative to the report; None where the two share no folder but the root
+    shares_folder: bool = False  # it was written beside files of others, which are no part of it
     inputs: tuple[InputFile, ...]
     look: Look
     formats: tuple[str, ...]
@@ -70,17 +71,18 @@ def digest_of(*parts: object) -> str:
     return sha256(json.dumps(parts, default=str, sort_keys=True).encode())
 
 
-def report_id(
-    *,
-    contract: bytes,
-    inputs: Iterable[InputFile],
-    results: Callable[[], bytes],
-    given_as_of: str | None,
-    evalpact: str,
-) -> str:
-    """A digest of all that decides the results. For rows that came from Python, the results themselves stand in."""
-    digests = {each.role: each.sha256 or sha256(results()) for each in inputs}
-    return digest_of(sha256(contract), digests, given_as_of, evalpact)[:12]
+@dataclass(frozen=True)
+class Ingredients:
+    """All that a report is made from, but for the code."""
+
+    contract: bytes
+    inputs: tuple[InputFile, ...]
+    given_as_of: str | None
+
+    def report_id(self, evalpact: str, results: Callable[[], bytes]) -> str:
+        """For rows that came from Python, the results themselves stand in."""
+        digests = {each.role: each.sha256 or sha256(results()) for each in self.inputs}
+        return digest_of(sha256(self.contract), digests, self.given_as_of, evalpact)[:12]
 
 
 def manifest_bytes(manifest: Manifest) -> bytes:

@@ -1,12 +1,10 @@
 """Whether a report's folder still holds what was written, and whether its files agree with one another."""
 
 import json
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from evalpact.reports.formats import render
 from evalpact.reports.manifest import (
@@ -14,16 +12,13 @@ from evalpact.reports.manifest import (
     MANIFEST,
     RESULTS,
     SIGNATURES,
+    Ingredients,
     Manifest,
     read_manifest,
-    report_id,
     sha256,
 )
-from evalpact.reports.results_json import from_json, to_json
-from evalpact.runtime.results import Entry, Results
-
-# Another processor may differ in the last bits of a number.
-TOLERANCE = 1e-9
+from evalpact.reports.results_json import from_json
+from evalpact.runtime.results import Results
 
 STAGING_PREFIX = ".evalpact-"
 # What file browsers and git leave in folders. These are neither checked nor touched.
@@ -38,6 +33,7 @@ class Inspection:
     edited: tuple[str, ...]
     missing: tuple[str, ...]
     added: tuple[str, ...]
+    beside: tuple[str, ...]  # others' files and folders, where the report shares its folder
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -58,17 +54,22 @@ def contents(folder: Path) -> list[Path]:
 def inspect(folder: Path) -> Inspection:
     """Refuses a folder whose manifest is missing or edited."""
     manifest = read_manifest(folder)
-    found = {
-        path.relative_to(folder).as_posix(): path
-        for path in _files([each for each in contents(folder) if each.name not in (MANIFEST, SIGNATURES)])
-    }
+    held = [each for each in contents(folder) if each.name not in (MANIFEST, SIGNATURES)]
+    beside = [each for each in held if manifest.shares_folder and each.name not in top_names(manifest.outputs)]
+    found = {path.relative_to(folder).as_posix(): path for path in _files(sorted({*held} - {*beside}))}
     listed = manifest.outputs
     return Inspection(
         manifest=manifest,
         edited=tuple(name for name in listed if name in found and not _has_digest(found[name], listed[name])),
         missing=tuple(sorted({*listed, CONTRACT, RESULTS} - found.keys())),
         added=tuple(name for name in found if name not in listed),
+        beside=tuple(each.name for each in beside),
     )
+
+
+def top_names(files: Iterable[str]) -> set[str]:
+    """The names that a report of these files takes up in its folder."""
+    return {name.partition("/")[0] for name in files} | {MANIFEST, SIGNATURES}
 
 
 def stored_results(folder: Path) -> Results:
@@ -87,14 +88,8 @@ def manifest_disagreements(folder: Path, manifest: Manifest, results: Results) -
     for key, value in stated.items():
         if getattr(manifest, key) != value:
             yield f"{RESULTS} gives the {key} {value}, and the manifest {getattr(manifest, key)}."
-    expected_id = report_id(
-        contract=(folder / CONTRACT).read_bytes(),
-        inputs=manifest.inputs,
-        results=(folder / RESULTS).read_bytes,
-        given_as_of=manifest.given_as_of,
-        evalpact=manifest.evalpact,
-    )
-    if manifest.id != expected_id:
+    made_from = Ingredients((folder / CONTRACT).read_bytes(), manifest.inputs, manifest.given_as_of)
+    if manifest.id != made_from.report_id(manifest.evalpact, (folder / RESULTS).read_bytes):
         yield f"The ID {manifest.id} is not that of this {CONTRACT} and these inputs."
 
 
@@ -105,33 +100,6 @@ def document_disagreements(folder: Path, manifest: Manifest, results: Results) -
         listed = name in expected and name in manifest.outputs
         if not listed or _substance(name, expected[name]) != _substance(name, (folder / name).read_bytes()):
             yield f"{name} is not what {RESULTS} gives, though the manifest has its digest."
-
-
-def result_differences(stored: Results, recomputed: Results) -> list[str]:
-    """Each place in `results.json` whose value is not the recomputed one."""
-    if stored == recomputed:
-        return []
-    return list(_differences("", json.loads(to_json(stored)), json.loads(to_json(recomputed))))
-
-
-def figure_differences(stored: Results, recomputed: Results) -> list[str]:
-    """The same for the counts, estimates and verdicts alone, which no change of wording or method may move."""
-    return list(_differences("", _figures(stored), _figures(recomputed)))
-
-
-def _figures(results: Results) -> dict[str, object]:
-    def named(entry: Entry) -> str:
-        keys = ("model", "versus", "slice", "group", "challenge")
-        which = (f"{key} {value!r}" for key in keys if (value := getattr(entry, key)) is not None)
-        return f"{entry.metric} ({', '.join(which)})"
-
-    return {
-        "verdict": results.verdict,
-        "rows": {"read": results.rows.read, "evaluated": results.rows.evaluated},
-        "metrics": {named(entry): entry.value for entry in results.metrics},
-        "gates": [{"verdict": gate.verdict} for gate in results.gates],
-        "checks": [{"verdict": check.verdict, "value": check.value} for check in results.checks],
-    }
 
 
 def _files(paths: list[Path]) -> Iterator[Path]:
@@ -151,23 +119,3 @@ def _substance(name: str, document: bytes) -> object:
         return json.loads(document)  # a count that was written as 3 is read back as 3.0
     # A chart's drawing varies with the plotting library's version, so only its digest holds it.
     return re.sub(rb"(?s)<svg.*?</svg>", b"<svg/>", document)
-
-
-def _differences(place: str, stored: Any, recomputed: Any) -> Iterator[str]:
-    if isinstance(stored, dict) and isinstance(recomputed, dict):
-        for key in stored | recomputed:
-            yield from _differences(f"{place}.{key}".lstrip("."), stored.get(key), recomputed.get(key))
-    elif isinstance(stored, list) and isinstance(recomputed, list):
-        if len(stored) != len(recomputed):
-            yield f"{place} has {len(stored)} entries, and recomputing gives {len(recomputed)}"
-        else:
-            for index, pair in enumerate(zip(stored, recomputed, strict=True)):
-                yield from _differences(f"{place}[{index}]", *pair)
-    elif not _same_value(stored, recomputed):
-        yield f"{place} is {stored}, and recomputing gives {recomputed}"
-
-
-def _same_value(stored: object, recomputed: object) -> bool:
-    if isinstance(stored, int | float) and isinstance(recomputed, int | float):
-        return math.isclose(stored, recomputed, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
-    return stored == recomputed

@@ -4,7 +4,6 @@ from evalpact.compiler import describe
 from evalpact.compiler.fingerprint import fingerprint
 from evalpact.compiler.plan import Plan
 from evalpact.metrics.catalogue import CATALOGUE
-from evalpact.runtime.inputs import artifact_digest
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.results import ContractInfo, Definition, ModelInfo, Results, RowCounts, SliceInfo, Statement
 
@@ -30,12 +29,7 @@ def headed_results(plan: Plan, rows: RowCounts) -> Results:
         rows=rows,
         excluded=(),
         models=tuple(
-            ModelInfo(
-                model=model.name,
-                description=describe.describe_model(plan, model),
-                artifact_sha256=artifact_digest(plan, model) if model.artifact else None,
-            )
-            for model in plan.models
+            ModelInfo(model=each.name, description=describe.describe_model(plan, each)) for each in plan.models
         ),
         definitions=tuple(
             Definition(

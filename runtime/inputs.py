@@ -52,8 +52,3 @@ def artifact_size(plan: Plan, model: Model) -> int:
     """The bytes of a model's file, or of all the files in its folder."""
     assert model.artifact
     return sum(file.stat().st_size for file in files_of(plan.folder / model.artifact))
-
-
-def artifact_digest(plan: Plan, model: Model) -> str:
-    assert model.artifact
-    return sha256_of(plan.folder / model.artifact)

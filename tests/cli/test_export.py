@@ -79,7 +79,7 @@ def test_a_refused_export_changes_nothing(bench, arguments, message):
 def test_an_earlier_export_is_replaced_only_once_the_report_is_written(bench):
     bench.run("--export-errors", "misses.csv", "--out", "out")
     bench.edit("rows.csv", "3,yes,0.1", "3,yes,0.9")
-    bench.write("out/notes.txt", "mine")
+    bench.write("out/junit.xml", "mine")
     assert bench.run("--export-errors", "misses.csv", "--out", "out").status == 2
     assert len(exported("misses.csv")) == 4
     bench.run("--export-errors", "misses.csv")

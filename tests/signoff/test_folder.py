@@ -120,8 +120,8 @@ def test_out_replaces_an_earlier_report_and_leaves_none_of_it(bench):
     assert sorted(os.listdir()) == ["contract.yaml", "out", "rows.csv"]
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "results.json", "manifest.json", "deep/down.txt"])
-def test_out_never_touches_a_folder_that_is_not_ours(bench, name):
+@pytest.mark.parametrize("name", ["junit.xml", "Results.json", "manifest.json", "signatures/ann.txt"])
+def test_out_never_overwrites_a_file_that_is_not_ours(bench, name):
     bench.write(f"out/{name}", '{"mine": 1}')
     before = snapshot(".")
     outcome = bench.run("--out", "out")
@@ -130,19 +130,38 @@ def test_out_never_touches_a_folder_that_is_not_ours(bench, name):
     assert snapshot(".") == before
 
 
-def test_out_never_loses_a_file_that_was_put_in_a_report(bench):
-    bench.run("--out", "out")
-    bench.write("out/notes.txt", "mine")
+def test_out_may_share_a_folder_whose_other_files_stay_and_are_no_part_of_the_report(bench):
+    bench.write("out/logs/train.txt", "mine")
     assert bench.run("--out", "out").status == 0
+    bench.write("out/notes.txt", "mine too")
+    bench.write("rows.csv", rows(found=44))
+    assert bench.run("--out", "out", "--format", "json").status == 0
+    assert sorted(os.listdir("out")) == ["contract.yaml", "logs", "manifest.json", "notes.txt", "results.json"]
+    assert Path("out/logs/train.txt").read_text() == "mine"
+    outcome = bench("verify", "out")
+    assert outcome.status == 0
+    assert "no part of the report: logs, notes.txt." in outcome.out
+
+
+def test_out_never_loses_a_file_that_was_put_among_the_charts(bench):
+    bench.run("--out", "out", "--format", "md")
+    bench.write("out/charts/mine.svg", "mine")
     bench.write("rows.csv", rows(found=44))
     before = snapshot("out")
-    assert "notes.txt is not ours" in bench.run("--out", "out").err
+    assert "charts/mine.svg is not ours" in bench.run("--out", "out").err
     assert snapshot("out") == before
+
+
+@pytest.mark.parametrize(("data", "out"), [("parts", "parts"), ("parts", "parts/report"), ("parts/*", "parts")])
+def test_a_report_never_becomes_part_of_its_own_data(bench, data, out):
+    bench.write("parts/a.csv", rows())
+    assert "would become part of an input of this run (data)" in bench.run("--data", data, "--out", out).err
+    assert os.listdir("parts") == ["a.csv"]
 
 
 def test_out_may_not_be_a_file_or_the_contracts_own_folder(bench):
     assert "rows.csv is a file" in bench.run("--out", "rows.csv").err
-    assert "holds contract.yaml" in bench.run("--out", ".").err
+    assert "contract.yaml is not ours" in bench.run("--out", ".").err
     assert Path("contract.yaml").read_text() == CONTRACT
 
 

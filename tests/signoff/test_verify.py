@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from signoff.bench import CONTRACT, manifest_of, reseal, rows
 
-from evalpact import verifying
+from evalpact import release
 
 PRECISION = repr(45 / 55)
 
@@ -41,7 +41,7 @@ def test_without_its_inputs_only_digests_are_checked(bench):
 
 def test_another_version_checks_digests_only_but_inputs_too(bench, monkeypatch):
     folder = bench.report()
-    monkeypatch.setattr(verifying, "__version__", "99.0")
+    monkeypatch.setattr(release, "__version__", "99.0")
     assert "Checked digests only. evalpact " in bench("verify", folder).out
     bench.write("rows.csv", rows(found=44))
     assert "rows.csv (data) differs" in failure(bench, folder)
@@ -109,20 +109,6 @@ def test_a_folder_that_does_not_exist_is_a_mistake_in_the_call(bench):
     outcome = bench("verify", "nowhere")
     assert outcome.status == 2
     assert "There is no folder nowhere" in outcome.err
-
-
-def test_another_build_of_the_version_answers_for_figures_but_not_for_wording(bench):
-    folder = bench.report()
-    bench.edit(folder / "junit.xml", "recall", "sensitivity")
-    bench.edit(folder / "results.json", "The whole interval", "All of the interval")
-    reseal(folder, build="earlier")
-    assert "recomputed the estimates and verdicts" in bench("verify", folder).out
-    assert bench("sign", folder, "--key", bench.key("ann"), "--role", "risk").status == 0
-    assert "already there, and kept" in bench.run().out
-    shutil.rmtree(folder / "signatures")
-    bench.edit(folder / "results.json", PRECISION, "0.9")
-    reseal(folder)
-    assert "precision (model 'candidate') is 0.9, and recomputing gives" in failure(bench, folder)
 
 
 def test_a_folder_of_reports_is_a_mistake_in_the_call(bench):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evalpact import verifying
+from evalpact import release
 from evalpact.compiler.compile import compile_file
 from evalpact.compiler.fingerprint import fingerprint
 from evalpact.reports.verification import stored_results
@@ -26,8 +26,8 @@ def test_the_results_open():
 
 @pytest.mark.parametrize(("version", "how"), [("0.1.0", "recomputed the estimates"), ("99.0", "Checked digests only")])
 def test_later_code_verifies_the_report(bench, monkeypatch, version, how):
-    monkeypatch.setattr(verifying, "__version__", version)
-    monkeypatch.setattr(verifying, "build", lambda: "later")
+    monkeypatch.setattr(release, "__version__", version)
+    monkeypatch.setattr(release, "build", lambda: "later")
     outcome = bench("verify", KEPT / "report", "--signers", KEPT / "signers")
     assert (outcome.status, outcome.err) == (0, "")
     assert how in outcome.out
