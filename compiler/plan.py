@@ -143,6 +143,7 @@ class Measure:
     per: Expression | None
     quantile: float | None
     better: Literal["higher", "lower"] | None
+    as_total: bool = False  # `sum: x` alone
 
     @property
     def inputs(self) -> tuple[Input, ...]:
@@ -190,7 +191,7 @@ class ByThresholdBand:
 
 @dataclass(frozen=True)
 class ByCross:
-    cross: tuple[str, str]  # two other slices, neither of them a cross
+    cross: tuple[str, ...]  # two or more other slices, none of them a cross
 
 
 @dataclass(frozen=True)

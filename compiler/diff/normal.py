@@ -35,6 +35,10 @@ def renamed_bands(gate: Outline, contract: Outline, rename: Callable[[str, list[
         return sorted(zip(names, rename(name, names), strict=True), key=lambda pair: -len(pair[0]))
 
     if cross := slices.get(gate["slice"], {}).get("cross"):
+        if len(parts := group.split(CROSSED)) == len(cross):
+            renamed = (dict(bands(name)).get(part, part) for name, part in zip(cross, parts, strict=True))
+            return gate | {"group": CROSSED.join(renamed)}
+        # A part holds the separator itself, which only a cross of two allows.
         starts = (new + group[len(old) :] for old, new in bands(cross[0]) if group.startswith(old + CROSSED))
         group = next(starts, group)
         ends = (group[: -len(old)] + new for old, new in bands(cross[1]) if group.endswith(CROSSED + old))

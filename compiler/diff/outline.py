@@ -115,8 +115,8 @@ def _model(keys: Outline, model: Model, _: Plan) -> Any:
 
 
 def _measure(keys: Outline, measure: Measure, _: Plan) -> Any:
-    total = "of" if measure.quantile is not None else "sum" if measure.per else "mean"
-    return {total if key == "total" else key: value for key, value in keys.items()}
+    total = "of" if measure.quantile is not None else "sum" if measure.per or measure.as_total else "mean"
+    return {total if key == "total" else key: value for key, value in without(keys, "as_total").items()}
 
 
 def _slice(keys: Outline, each: Slice, plan: Plan) -> Any:

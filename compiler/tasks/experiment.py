@@ -151,6 +151,10 @@ class ExperimentTask(Task[ExperimentContract]):
         contract, refuse = self.draft.contract, self.draft.refuse
         if contract.challenges:
             refuse(("challenges",), "An experiment judges only what its arms did, so it has no challenge sets.")
+        for name, measure in contract.measures.items():
+            if measure.sum and not measure.per:
+                unequal = "The arms differ in size, so their totals cannot be compared."
+                refuse(("measures", name, "sum"), f"{unequal} Use `mean`, or add `per`.")
         if (block := contract.experiment) is None:
             return
         if class_key(block.control) == class_key(block.candidate):
