@@ -37,6 +37,6 @@ def fit_sums(scene: Scene, metrics: Sequence[Metric]) -> Fits:
 
 def _of_ratio(ratio: Ratio, found: Survey, name: str | None, common: dict[str, Any]) -> Fit:
     """A measure in which each row counts wholly or not at all is a share, and five of five is not certainty."""
-    if found.all_or_nothing and found.never_negative:
+    if found.all_or_nothing and found.never_negative and not ratio.as_total:
         return ShareFit(estimator=Share((ratio.amount,), (ratio.per,)), of_amounts=not found.counts_rows, **common)
     return AmountFit(estimator=ratio, stakes=found.stakes[name], never_negative=found.never_negative, **common)
