@@ -39,14 +39,10 @@ class Window:
             return -np.inf if wanted <= self.below else np.inf
         return float(self.values[np.searchsorted(self.reached, wanted)])
 
-    def run_length(self, share: float, reach: int) -> float:
-        passed = np.cumsum(self.counts)
-        wanted = share * self.total * (1 - _ROUNDING)
-        run = min(int(np.searchsorted(self.reached, wanted)), len(passed) - 1)
-        middle = passed[run] - max(0, (self.reached[run] - wanted) // self.weights[run])
-        first, last = np.searchsorted(passed, [middle - reach, middle + reach])
-        near, before = self.values[first : last + 1], np.append(0, passed)
-        return float((before[self.values.searchsorted(near, "right")] - before[self.values.searchsorted(near)]).max())
+    def longest_tie(self, start: float, end: float) -> float:
+        near = (self.values >= self.value_reaching(start)) & (self.values <= self.value_reaching(end))
+        _, ties = np.unique(self.values[near], return_inverse=True)
+        return float(np.bincount(ties, self.counts[near]).max())
 
 
 @dataclass(frozen=True)
@@ -65,10 +61,10 @@ class Ordered:
             [each.value_reaching(at) if len(each.values) and not np.isnan(at) else np.nan for each, at in asked]
         )
 
-    def run_length(self, share: float, rows: Array) -> Array:
-        """The longest run of equal values among those that each group's quantile could well have been."""
-        reaches = zip(self.windows, (1 + (2 * np.sqrt(share * (1 - share) * rows)).astype(int)).tolist(), strict=True)
-        return np.array([each.run_length(share, reach) if len(each.values) else 0 for each, reach in reaches])
+    def longest_tie(self, starts: Array, ends: Array) -> Array:
+        """For each group the most rows that have one value, among the values between two shares of the weight."""
+        asked = zip(self.windows, starts.tolist(), ends.tolist(), strict=True)
+        return np.array([each.longest_tie(start, end) if len(each.values) else 0 for each, start, end in asked])
 
 
 def reweighed_quantiles(values: Array, starts: Array, weights: Array, share: float) -> Array:

@@ -124,10 +124,12 @@ class QuantileFit(Fit):
 
     @cached_property
     def _in_ties(self) -> dict[str, Array]:
-        """Whether equal values come in runs that are long beside the noise in a rank."""
-        noise = np.sqrt(self.quantile.share * (1 - self.quantile.share) * self.rows)
-        lengths = {model: each.run_length(self.quantile.share, self.rows) for model, each in self.ordered.items()}
-        return {model: length > np.maximum(noise / 2, 1) for model, length in lengths.items()}
+        """Whether a value that the quantile could well have been is held by many rows, beside the noise in a rank."""
+        share = self.quantile.share
+        noise = np.sqrt(share * (1 - share) * self.rows)
+        reach = divide(np.floor(2 * noise) + 1, self.rows)
+        ties = {model: each.longest_tie(share - reach, share + reach) for model, each in self.ordered.items()}
+        return {model: rows > np.maximum(noise / 2, 1) for model, rows in ties.items()}
 
 
 def _share(moments: Moments, term: Hashable) -> Array:
