@@ -5,6 +5,7 @@ from typing import Literal
 from evalpact.metrics.metric import (
     NOT_NEGATIVE,
     ROWS,
+    TAIL,
     UNBOUNDED,
     ArtifactSize,
     Basis,
@@ -65,11 +66,12 @@ def measure(
 ) -> Metric:
     """A contract's own measure as a metric."""
     amount, per = measure_terms(name)
+    ratio = Ratio(amount, per if has_per else "rows", tail=TAIL)
     return Metric(
         name=name,
         title=name,
         formula=formula,
-        estimator=Ratio(amount, per if has_per else "rows") if quantile is None else Quantile(amount, quantile),
+        estimator=ratio if quantile is None else Quantile(amount, quantile),
         better=better,
         limits=UNBOUNDED,
         needs_label=False,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from evalpact.metrics import regression
-from evalpact.metrics.metric import NOT_NEGATIVE, Basis, Family, Metric, Ratio, Terms
+from evalpact.metrics.metric import NOT_NEGATIVE, TAIL, Basis, Family, Metric, Ratio, Terms
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ METRICS: tuple[Metric | Family, ...] = (
         title="Mean absolute scaled error",
         formula="each series' MAE over the MAE of its seasonal naive forecast on the history up to the origin, "
         "averaged over series and origins",
-        estimator=OverForecasts(Ratio("scaled_error", "vote", tail=regression.TAIL)),
+        estimator=OverForecasts(Ratio("scaled_error", "vote", tail=TAIL)),
         better="lower",
         needs=("prediction", "history"),
         limits=NOT_NEGATIVE,

@@ -23,6 +23,9 @@ UNIT_INTERVAL = (0.0, 1.0)
 NOT_NEGATIVE = (0.0, math.inf)
 UNBOUNDED = (-math.inf, math.inf)
 
+# Where an amount has no limit, an interval allows for one that is twice the size of the large ones seen.
+TAIL = 2
+
 
 def divide(above: Array, below: Array) -> Array:
     """The one division behind every ratio. With nothing under it the ratio is undefined, which is NaN here."""

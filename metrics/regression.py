@@ -8,6 +8,7 @@ import numpy as np
 from evalpact.metrics import common
 from evalpact.metrics.metric import (
     NOT_NEGATIVE,
+    TAIL,
     UNBOUNDED,
     Array,
     Basis,
@@ -49,8 +50,6 @@ class OverActuals(Ratio):
         return np.where(np.abs(sums[self.per]) > 1e-13 * sums["abs_actual"], super().__call__(sums), np.nan)
 
 
-# An error has no upper limit, so an interval allows for one that is twice the size of the large ones seen.
-TAIL = 2
 _POINT = ("prediction",)
 _NOT_ZERO = Basis("rows whose actual value is not 0", (("not_zero",),))
 

@@ -10,7 +10,7 @@ from evalpact.metrics.intervals.apart import Apart
 from evalpact.metrics.intervals.evidence import FEWEST_UNITS, Evidence, Interval
 from evalpact.metrics.intervals.skewed import skewed_interval
 from evalpact.metrics.metric import UNBOUNDED, Array, Ratio, Sums, divide
-from evalpact.metrics.moments import less
+from evalpact.metrics.moments import Direction, less
 from evalpact.runtime.estimation.fit import CANDIDATE, Estimate, Fit
 from evalpact.runtime.estimation.stakes import Stakes
 from evalpact.runtime.estimation.sums import UncertainSumFit
@@ -44,7 +44,7 @@ class AmountFit(UncertainSumFit[Ratio]):
             units=self._units(model),
             variance=self.moments.variance(direction),
             imagined=(down, up),
-            lean=lean,
+            lean=lean + self._lean_of_denominator(model, direction),
         )
 
     def interval(self, evidence: Evidence, model: str) -> Interval:
@@ -53,7 +53,8 @@ class AmountFit(UncertainSumFit[Ratio]):
 
     def paired(self, other: str, factor: Array) -> Interval:
         ours, theirs = (self.linear(model).evidence for model in (CANDIDATE, other))
-        lean, spread = self.moments.big_units(less(self.direction(CANDIDATE), factor, self.direction(other)))
+        direction = less(self.direction(CANDIDATE), factor, self.direction(other))
+        lean, spread = self.moments.big_units(direction)
         # A big unit that favours one model might as well have favoured the other.
         big = np.hypot(lean, spread)
         if self.estimator.tail > 1:
@@ -61,6 +62,10 @@ class AmountFit(UncertainSumFit[Ratio]):
             apart = self.moments.big_units(less(self.direction(CANDIDATE), 1, self.direction(other)))
             big = self._tail * np.maximum(big, np.hypot(*apart))
         down, up = np.maximum(self._unseen_between(other, factor), big)
+        # Were the true difference another, the less certain value would make up more of the change.
+        our_part = np.nan_to_num(divide(ours.variance, ours.variance + factor**2 * theirs.variance))
+        for model, part in ((CANDIDATE, our_part), (other, 1 - our_part)):
+            lean = lean + part * self._lean_of_denominator(model, direction)
         evidence = Evidence(
             value=ours.value - factor * theirs.value,
             limits=UNBOUNDED,
@@ -92,6 +97,16 @@ class AmountFit(UncertainSumFit[Ratio]):
         rows = self.keys(CANDIDATE, ("rows",))
         share = np.nan_to_num(divide(self.moments.effective_units(rows), self.moments.effective_rows(rows)))
         return 1 + (self.estimator.tail - 1) * np.sqrt(share)
+
+    def _lean_of_denominator(self, model: str, direction: Direction) -> Array | float:
+        """A measure may be per something rare. A higher cost for each sale means fewer sales, and so more variance.
+
+        This is the slope of Fieller's variance. For a fixed cost it makes the upper bound Wilson's, turned over.
+        """
+        if self.estimator.per == "rows" or not self.scene.measure(self.metric):
+            return 0
+        per = {self.scene.key(model, self.estimator.per): divide(np.array(1.0), self._per(model))}
+        return -2 * np.nan_to_num(self.moments.covariance(direction, per))
 
     def _per(self, model: str) -> Array:
         return self.moments.sum(self.scene.key(model, self.estimator.per))

@@ -154,3 +154,10 @@ def test_arms_match_by_value_whatever_their_type():
     frame = pd.DataFrame({"arm": [True, False, False], "won": [1, 1, 0]})
     results = experiment(frame, experiment="{hypothesis: It helps., arm: arm, control: 0, candidate: 1.0, share: 50%}")
     assert value(results, "rate", versus="control") == 1 - 1 / 2
+
+
+@pytest.mark.parametrize(("bound", "others"), [("at_most", "new,0"), ("at_least", "new,0"), ("at_most", "new,0.5")])
+def test_a_small_arm_that_has_not_met_a_rare_amount_neither_passes_nor_fails(bound, others):
+    rows = table("arm,won", (25, "new,0"), (25, others), (4900, "old,0"), (100, "old,400"))
+    (gate,) = experiment(rows, gates=f"[{{metric: rate, versus: control, {bound}: 0}}]").gates
+    assert gate.verdict == "inconclusive"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -70,6 +70,21 @@ def _as_amounts(fit: ShareFit) -> AmountFit:
     return AmountFit(estimator=fit.metric.estimator, stakes={}, never_negative=False, **kept)
 
 
+def _beside(arm: Fit, other: Fit) -> Interval:
+    """An arm's interval, for a difference. A small arm may by luck lack the rare big amounts that a large one shows.
+
+    One of those would move the small arm further than it moves the large one, whose own interval allows for that much.
+    """
+    if not (isinstance(arm, AmountFit) and isinstance(other, AmountFit)):
+        interval = arm.closed_form(CANDIDATE).interval
+        assert interval
+        return interval
+    ours, theirs = arm.evidence(CANDIDATE), other.evidence(CANDIDATE)
+    further = np.nan_to_num(theirs.lean * np.maximum(divide(theirs.units, ours.units) - 1, 0))
+    down, up = np.maximum(ours.imagined, [-further, further])
+    return arm.interval(replace(ours, imagined=(down, up)), CANDIDATE)
+
+
 def _undefined_when(metric: Metric) -> str:
     return f"an arm has no rows, or {metric.undefined_when}"
 
@@ -97,20 +112,22 @@ class ArmsFit(Fit):
         return self.arms[model].rows
 
     def estimate(self, model: str) -> Estimate:
-        estimate = self.arms[model].closed_form(CANDIDATE)
-        assert estimate.interval
-        # The search for a relative bound asks for the same level again and again.
-        return replace(estimate, interval=replace(estimate.interval, at=cache(estimate.interval.at)))
+        return self.arms[model].closed_form(CANDIDATE)
 
     def paired(self, other: str, factor: Array) -> Interval:
         """For two shares this is Newcombe's hybrid score interval, and for two large arms' means it is Welch's."""
-        ours, theirs = self.closed_form(CANDIDATE), self.closed_form(other)
-        assert ours.interval and theirs.interval
-        values, intervals = (ours.value, theirs.value), (ours.interval, theirs.interval)
-        first, second = (replace(each, at=each.exact_at or each.at) for each in intervals)
+        values = self.closed_form(CANDIDATE).value, self.closed_form(CONTROL).value
+        first, second = (replace(each, at=each.exact_at or each.at) for each in self._intervals)
         exact = combined_interval(values, (first, second), factor, 0)
-        have_exact = all(each.exact_at for each in intervals)
-        return replace(combined_interval(values, intervals, factor, 0), exact_at=exact.at if have_exact else None)
+        have_exact = all(each.exact_at for each in self._intervals)
+        return replace(combined_interval(values, self._intervals, factor, 0), exact_at=exact.at if have_exact else None)
+
+    @cached_property
+    def _intervals(self) -> tuple[Interval, Interval]:
+        ours, theirs = self.arms[CANDIDATE], self.arms[CONTROL]
+        # The search for a relative bound asks for the same level again and again.
+        first, second = (replace(each, at=cache(each.at)) for each in (_beside(ours, theirs), _beside(theirs, ours)))
+        return first, second
 
     def support_if_perfect(self) -> Array | None:
         """What a ratio is divided by can be the arm's own doing. This is its support at the control's rate."""
