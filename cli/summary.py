@@ -8,15 +8,13 @@ from rich.text import Text
 
 from evalpact.reports.blocks import Cell, Mark
 from evalpact.reports.escape import one_line
-from evalpact.reports.evidence import Evidence
+from evalpact.reports.evidence import CANDIDATE, Evidence
 from evalpact.reports.sections import opening
 from evalpact.reports.sections.checks import check_account, check_title
 from evalpact.reports.sections.gates import gate_account, gate_title
 from evalpact.reports.sections.oracles import oracle_tally
-from evalpact.reports.sections.pairs import least_agreement
-from evalpact.reports.sections.weak_groups import weak_groups
 from evalpact.reports.wording import gravity, listed, outcome_mark
-from evalpact.runtime.results import Results
+from evalpact.runtime.results import Entry, Results
 
 MOST_CHECKS = 12
 STYLES = {"good": "bold green", "bad": "bold red", "unsure": "bold yellow", "quiet": "bold"}
@@ -45,13 +43,19 @@ def _models(evidence: Evidence, width: int) -> Table:
     headers = (f"{evidence.level} intervals", *models, *(["difference"] if rival else []))
     for header in headers:
         table.add_column(_text(header), overflow="fold")
-    room = (width - max(map(len, [*evidence.definitions, headers[0]]))) // len(headers[1:]) - 2
+    rows: dict[str, list[Entry | None]] = {}
     for metric, definition in evidence.definitions.items():
-        # A value of two models stands under the one that the candidate is compared with.
-        keys = [(metric, models[0], model) if definition.against_model else (metric, model, None) for model in models]
-        entries = [evidence.overall.get(key) for key in (*keys, *([(metric, models[0], rival)] if rival else []))]
+        if definition.against_model:  # it is about the candidate, and under the other model it would read as theirs
+            rows |= {
+                f"{metric} against {one}": [evidence.overall.get((metric, CANDIDATE, one))] for one in evidence.others
+            }
+        else:
+            keys = [*((model, None) for model in models), *([(CANDIDATE, rival)] if rival else [])]
+            rows[metric] = [evidence.overall.get((metric, *key)) for key in keys]
+    room = (width - max(map(len, [*rows, headers[0]]))) // len(headers[1:]) - 2
+    for name, entries in rows.items():
         if any(entries):
-            table.add_row(_text(metric), *(_cell(evidence.cell(entry), room) if entry else Text() for entry in entries))
+            table.add_row(_text(name), *(_cell(evidence.cell(entry), room) if entry else Text() for entry in entries))
     return table
 
 
@@ -80,13 +84,7 @@ def _checks(results: Results) -> Table:
 
 
 def _remarks(evidence: Evidence) -> Table:
-    results = evidence.results
-    topics = {
-        "Weak groups": weak_groups(evidence),
-        "Disagreement": least_agreement(evidence) if results.contract.shadow else [],
-        "Notes": opening.notes(evidence),
-        "Oracles": [oracle_tally(results)],
-    }
+    topics = opening.remarks(evidence) | {"Oracles": [oracle_tally(evidence.results)]}
     return _labelled((_text(topic, "bold"), list(map(_text, lines))) for topic, lines in topics.items() if lines)
 
 

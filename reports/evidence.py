@@ -26,6 +26,9 @@ class Evidence:
         self.others = [model.model for model in results.models if model.model != CANDIDATE]
         # The model that the candidate is chiefly held against.
         self.rival = next((gate.versus for gate in results.gates if gate.versus), next(iter(self.others), None))
+        # The gates on the cohort's own rows, which are what most of the report is about.
+        self.cohort_gates = [gate for gate in results.gates if gate.challenge is None]
+        self.gated = {gate.metric for gate in self.cohort_gates}
         self.overall: Entries = {}
         self.challenges: dict[str, Entries] = defaultdict(dict)
         # The candidate's own entries, by slice, metric and group.
@@ -57,9 +60,8 @@ class Evidence:
     @property
     def headline_metrics(self) -> list[str]:
         """The candidate's own, the gated ones first and counts last."""
-        gated = {gate.metric for gate in self.results.gates}
         metrics = [metric for metric in self.definitions if (metric, CANDIDATE, None) in self.overall]
-        return sorted(metrics, key=lambda metric: (metric not in gated, self.definitions[metric].count))
+        return sorted(metrics, key=lambda metric: (metric not in self.gated, self.definitions[metric].count))
 
     def title(self, metric: str) -> str:
         known = self.definitions.get(metric) or find(self.results.contract.task, metric)
@@ -100,10 +102,10 @@ class Evidence:
         is_difference = self.is_difference(entry.metric, entry.versus)
         bounds = self.bounds(entry.metric, entry.model, entry.versus, entry.slice)
         cell = figure(entry.value, entry.low, entry.high, bounds, signed=is_difference)
-        if reason and cell.interval is None:
-            cell = replace(cell, note=f"no interval: {reason}")
         if entry.status == "low_support":
             return replace(cell, mark=NOT_ENOUGH_DATA)
+        if reason and cell.interval is None:
+            cell = replace(cell, note=f"no interval: {reason}")
         finding = self._direction(entry) if is_difference else entry.finding
         return replace(cell, mark=FINDINGS[finding]) if finding else cell
 

@@ -22,7 +22,7 @@ def estimate(
     """
     if low is not None and high is not None and high > low and value not in (0, 1):
         return _rounded(value, _place(high - low, 2), bounds, signed)
-    if value == round(value):
+    if value == round(value) and abs(value) < PLAIN_RANGE[1]:
         return _rounded(value, 0, bounds, signed)
     # A share of 1 says that nothing was missed, so no other value is rounded to it.
     return re.sub(r"\.0+$|(\.\d*[1-9])0+$", r"\1", _rounded(value, _place(value, 3), [*bounds, 1], signed))
@@ -61,8 +61,9 @@ def level(share: float) -> str:
 
 
 def _place(size: float, digits: int) -> int:
-    """The decimals that show so many digits of `size`. Whole units are never rounded away."""
-    return max(0, digits - 1 - math.floor(math.log10(abs(size))))
+    """The decimals that show so many digits of `size`. Whole units go only where a float cannot hold them."""
+    decimals = digits - 1 - math.floor(math.log10(abs(size)))
+    return decimals if abs(size) >= PLAIN_RANGE[1] else max(0, decimals)
 
 
 def _side(value: float, bound: float) -> int:
@@ -74,7 +75,7 @@ def _side(value: float, bound: float) -> int:
 def _rounded(value: float, decimals: int, bounds: Collection[float], signed: bool) -> str:
     while any(_side(round(value, decimals), bound) != _side(value, bound) for bound in bounds):
         decimals += 1
-    size = abs(round(value, decimals))
+    size, decimals = abs(round(value, decimals)), max(0, decimals)
     if size == 0:
         return f"{0:.{min(decimals, 6)}f}"
     plain = PLAIN_RANGE[0] <= size < PLAIN_RANGE[1]

@@ -38,6 +38,10 @@ def quoted(sentence: str) -> str:
     return re.sub(r"`([^`]*)`", r"“\1”", sentence)
 
 
+def some_groups(shown: int, of: int) -> str:
+    return f"These are {shown} of {of:,} groups. results.json has them all."
+
+
 def listed(names: Sequence[str], most: int = 4) -> str:
     """Such as `a, b and c`, or `a, b, c, d and 7 more`."""
     *first, last = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]

@@ -16,16 +16,16 @@ SOLID: dict[str, Any] = {"facecolor": canvas.BLUE, "linewidth": 0}
 
 def draw_bars(figure: Figure, shape: Bars) -> None:
     axes = figure.add_subplot()
-    legend: dict[str, Any] = {}
+    legend: canvas.Legend = []
     pitch = BAR_HEIGHT * len(shape.series) + GAP
     longest = max(value for series in shape.series for value in series.values) or 1
     for place, series in enumerate(shape.series):
         middles = [row * pitch + (place + 0.5) * BAR_HEIGHT for row in range(len(shape.labels))]
         style = SOLID if series is shape.series[-1] else HOLLOW
-        legend[series.label] = axes.barh(middles, series.values, BAR_HEIGHT - 1.5, **style)
+        legend.append((series.label, axes.barh(middles, series.values, BAR_HEIGHT - 1.5, **style)))
         for middle, value, text in zip(middles, series.values, series.texts, strict=True):
             axes.text(value + longest * 0.02, middle, text, va="center_baseline", fontsize=7.5, color=canvas.GREY)
-    labels = [canvas.shortened(label, LONGEST_LABEL) for label in shape.labels]
+    labels = canvas.told_apart(shape.labels, LONGEST_LABEL)
     for row, label in enumerate(labels):
         middle = row * pitch + (pitch - GAP) / 2
         axes.text(-0.025, middle, label, transform=axes.get_yaxis_transform(), ha="right", va="center")
@@ -33,4 +33,4 @@ def draw_bars(figure: Figure, shape: Bars) -> None:
     axes.set(xlim=(0, longest * (1 + room)), ylim=(len(labels) * pitch - GAP / 2, -GAP / 2), xticks=[], yticks=[])
     axes.spines["bottom"].set_visible(False)
     left = 14 + canvas.LETTER * max(map(canvas.letters, labels))
-    canvas.arrange(figure, legend if len(legend) > 1 else {}, left=left, height=pitch * len(labels), below=6)
+    canvas.arrange(figure, legend if len(legend) > 1 else [], left=left, height=pitch * len(labels), below=6)

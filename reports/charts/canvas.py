@@ -5,11 +5,14 @@ Sizes are in points and set here, since measuring text to lay a chart out takes 
 
 import math
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any
 
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator, ScalarFormatter
 
 from evalpact.reports.escape import one_line
 
@@ -19,6 +22,8 @@ BLUE, RED, GREEN, AMBER, PURPLE = "#1f4e8c", "#b3261e", "#1b6e42", "#a85f00", "#
 WIDTH = 290  # about a phone's screen, or half of a page
 LETTER = 5.0  # the room for one letter of a label
 TITLE_ROOM, LEGEND_ROW, LEGEND_KEY, RIGHT_MARGIN = 24, 13, 26, 12
+
+Legend = list[tuple[str, Any]]  # each key's words, and what it stands for. A model may have a guide's name
 
 OUT_OF_BOUNDS: dict[str, Any] = {"facecolor": "#f3f4f6", "edgecolor": "#c3c9d2", "hatch": "//", "linewidth": 0}
 
@@ -47,9 +52,9 @@ STYLE: dict[str, Any] = {
 }
 
 
-def arrange(figure: Figure, legend: dict[str, Any], *, left: float, height: float, below: float) -> None:
+def arrange(figure: Figure, legend: Legend, *, left: float, height: float, below: float) -> None:
     """Size the figure round axes of this height, with so much room at their left and below, and add the legend."""
-    labels = [shortened(label, 24) for label in legend]
+    labels = told_apart([label for label, _ in legend], 24)
     fits_one_row = sum(LEGEND_KEY + LETTER * letters(label) for label in labels) <= WIDTH
     columns = len(labels) if fits_one_row else 2
     bottom = below + (LEGEND_ROW * math.ceil(len(labels) / columns) + 4 if labels else 0)
@@ -57,7 +62,7 @@ def arrange(figure: Figure, legend: dict[str, Any], *, left: float, height: floa
     figure.set_size_inches(WIDTH / 72, whole / 72)
     figure.axes[0].set_position((left / WIDTH, bottom / whole, (WIDTH - left - RIGHT_MARGIN) / WIDTH, height / whole))
     if labels:
-        figure.legend(list(legend.values()), labels, loc="lower center", ncols=columns, borderaxespad=0)
+        figure.legend([drawn for _, drawn in legend], labels, loc="lower center", ncols=columns, borderaxespad=0)
 
 
 def add_title(figure: Figure, title: str) -> None:
@@ -65,18 +70,40 @@ def add_title(figure: Figure, title: str) -> None:
     figure.text(4 / WIDTH, top, shortened(title, 48), fontsize=10, fontweight="bold")
 
 
-def plain_ticks(axis: Axis) -> None:
-    """A few round ticks. Large numbers get a suffix, so that they fit."""
-    thousands = EngFormatter(sep="")
+def plain_ticks(axis: Axis) -> bool:
+    """A few round ticks, with a suffix on large ones. True if they need a scale or an offset at the axis's end."""
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    start, end = axis.get_view_interval()
+    span, size = abs(end - start), max(abs(start), abs(end))
+    if span < max(size, 1) * 1e-3 or size >= 1e15:  # in a few digits, such ticks would all read alike
+        axis.set_major_formatter(ScalarFormatter(useOffset=3))
+        return True
+    thousands = EngFormatter(sep="")
     axis.set_major_formatter(
         lambda value, _: thousands(value) if abs(value) >= 1e4 else f"{round(value, 12) + 0:,g}".replace("-", "−")
     )
+    return False
 
 
 def letters(text: str) -> float:
     """About how much room a text takes, in small letters."""
-    return sum(2 if unicodedata.east_asian_width(one) in "WF" else 1.5 if one.isupper() else 1 for one in text)
+    return sum(
+        2 if unicodedata.east_asian_width(one) in "WF" or one in "MW" else 1.5 if one.isupper() or one in "mw" else 1
+        for one in text
+    )
+
+
+def told_apart(texts: Sequence[str], room: int) -> list[str]:
+    """Each text shortened. Those that would then read alike lose their common start instead."""
+    whole = [one_line(text) for text in texts]
+    short = {text: shortened(text, room) for text in whole}
+    for label, count in Counter(short.values()).items():
+        if count > 1:
+            alike = [text for text in short if short[text] == label]
+            start = len(commonprefix(alike))  # noqa: RUF071 (these are names, not paths)
+            ends = told_apart([text[start:] for text in alike], room - 1) if start else [label] * count
+            short |= {text: f"…{end}" for text, end in zip(alike, ends, strict=True)}
+    return [short[text] for text in whole]
 
 
 def shortened(text: str, room: int) -> str:
@@ -84,7 +111,7 @@ def shortened(text: str, room: int) -> str:
     text = one_line(text)
     if letters(text) <= room:
         return text
-    keep = room // 2
-    while letters(short := f"{text[:keep]}…{text[-keep:]}") > room:
+    keep = max(1, room // 2)
+    while letters(short := f"{text[:keep]}…{text[-keep:]}") > room and keep > 1:
         keep -= 1
     return short

@@ -13,13 +13,13 @@ SHADES = LinearSegmentedColormap.from_list("shares", ["#ffffff", canvas.BLUE])
 
 def draw_grid(figure: Figure, shape: Grid) -> None:
     axes = figure.add_subplot()
-    labels = [canvas.shortened(label, LONGEST_LABEL) for label in shape.labels]
+    labels = canvas.told_apart(shape.labels, LONGEST_LABEL)
     size, room = len(labels), 22 + canvas.LETTER * max(map(canvas.letters, labels))
     # The root lets a few per cent show beside a diagonal that is nearly full.
     shades = np.sqrt(shape.shares)
     axes.pcolormesh(shades, cmap=SHADES, vmin=0, vmax=1, edgecolors=canvas.RULE, linewidth=0.4)
     for row, column in np.argwhere(shades).tolist():
-        share, colour = shape.shares[row][column], "white" if shades[row, column] > 0.62 else canvas.INK
+        share, colour = shape.shares[row][column], "white" if shades[row, column] > 0.72 else canvas.INK
         text = "<1" if share < 0.005 else f"{min(share * 100, 100 if share == 1 else 99):.0f}"
         axes.text(column + 0.5, row + 0.54, text, ha="center", va="center", color=colour, size=7 if size > 8 else 9)
     for place, label in enumerate(labels):
@@ -29,4 +29,4 @@ def draw_grid(figure: Figure, shape: Grid) -> None:
     axes.spines[:].set_visible(False)
     axes.set_xlabel(shape.x_label, labelpad=room - 18)
     axes.set_ylabel(shape.y_label, labelpad=room - 18)
-    canvas.arrange(figure, {}, left=room, height=min(canvas.WIDTH - canvas.RIGHT_MARGIN - room, 26 * size), below=room)
+    canvas.arrange(figure, [], left=room, height=min(canvas.WIDTH - canvas.RIGHT_MARGIN - room, 26 * size), below=room)

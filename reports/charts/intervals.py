@@ -1,7 +1,5 @@
 """Draws estimates with their intervals, one on each line."""
 
-from typing import Any
-
 from matplotlib.figure import Figure
 
 from evalpact.reports.charts import canvas
@@ -20,12 +18,12 @@ STANDINGS = {
 
 
 def draw_intervals(figure: Figure, shape: Intervals) -> None:
-    labels = [canvas.shortened(estimate.label, LONGEST_LABEL) for estimate in shape.estimates]
+    labels = canvas.told_apart([estimate.label for estimate in shape.estimates], LONGEST_LABEL)
     axes = figure.add_subplot()
-    legend: dict[str, Any] = {}
-    for guide in shape.guides:
+    legend: canvas.Legend = []
+    for guide in dict.fromkeys(shape.guides):
         colour, dashes = (canvas.INK, "--") if guide.is_limit else (canvas.GREY, ":")
-        legend[guide.label] = axes.axvline(guide.at, color=colour, linestyle=dashes, linewidth=1)
+        legend.append((guide.label, axes.axvline(guide.at, color=colour, linestyle=dashes, linewidth=1)))
     for standing, (words, marker, colour, fill) in STANDINGS.items():
         placed = [(row, one) for row, one in enumerate(shape.estimates) if one.standing == standing]
         if spans := [(row, one.low, one.high) for row, one in placed if one.low is not None and one.high is not None]:
@@ -34,7 +32,7 @@ def draw_intervals(figure: Figure, shape: Intervals) -> None:
         if points := [(one.value, row) for row, one in placed if one.value is not None]:
             (drawn,) = axes.plot(*zip(*points, strict=True), marker, color=colour, markerfacecolor=fill, markersize=5.5)
             if words:
-                legend[words] = drawn
+                legend.append((words, drawn))
 
     if shape.allowed != (None, None):
         axes.margins(x=0.15)
@@ -53,6 +51,6 @@ def draw_intervals(figure: Figure, shape: Intervals) -> None:
     axes.set(ylim=(len(labels) - 0.25, -0.75), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    canvas.plain_ticks(axes.xaxis)
+    below = 32 if canvas.plain_ticks(axes.xaxis) else 20
     left = 14 + canvas.LETTER * max(map(canvas.letters, labels))
-    canvas.arrange(figure, legend, left=left, height=ROW_HEIGHT * (len(labels) + 0.5), below=20)
+    canvas.arrange(figure, legend, left=left, height=ROW_HEIGHT * (len(labels) + 0.5), below=below)

@@ -22,7 +22,7 @@ GUIDE: dict[str, Any] = {"color": canvas.GREY, "linestyle": (0, (1, 2)), "linewi
 
 def draw_lines(figure: Figure, shape: Lines) -> None:
     axes = figure.add_subplot()
-    legend: dict[str, Any] = {}
+    legend: canvas.Legend = []
     for line, (colour, dashes, marker) in zip(shape.lines, LINE_STYLES, strict=False):
         y = np.array(line.y, float)
         (drawn,) = axes.plot(line.x, y, linestyle=dashes, linewidth=1.5, color=colour)
@@ -32,29 +32,30 @@ def draw_lines(figure: Figure, shape: Lines) -> None:
             drawn.set(marker=marker, markersize=3.5)
         if line.band and line is shape.lines[0]:
             axes.fill_between(line.x, *np.array(line.band, float).T, color=colour, alpha=0.14, linewidth=0)
-        legend[line.label] = drawn
+        legend.append((line.label, drawn))
         if line.sizes:
             areas = [6 + (70 if len(line.sizes) <= 10 else 12) * (size / max(line.sizes)) ** 0.5 for size in line.sizes]
             axes.scatter(line.x, y, areas, marker=marker, linewidths=0, alpha=0.7, clip_on=False, color=colour)
     for point, (colour, marker, size) in zip(shape.points, POINT_STYLES, strict=False):
-        (legend[point.label],) = axes.plot(
+        (drawn,) = axes.plot(
             point.x, point.y, marker, color=colour, markersize=size, fillstyle="none", markeredgewidth=1.4, zorder=4
         )
+        legend.append((point.label, drawn))
     if shape.diagonal:
         start = shape.lines[0].x[0]
-        legend[shape.diagonal] = axes.axline((start, start), slope=1, **GUIDE)
+        legend.append((shape.diagonal, axes.axline((start, start), slope=1, **GUIDE)))
     for guide in shape.y_guides:
-        legend[guide.label] = axes.axhline(guide.at, **GUIDE)
+        legend.append((guide.label, axes.axhline(guide.at, **GUIDE)))
     if shape.shares:
         axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))
     if shape.steps == "mid":
         axes.set_ylim(bottom=0)
     for guide in shape.x_guides:
         if not guide.is_limit:
-            legend[guide.label] = axes.axvline(guide.at, **GUIDE)
+            legend.append((guide.label, axes.axvline(guide.at, **GUIDE)))
             continue
         start, end = axes.get_xlim()
-        legend[guide.label] = axes.axvspan(start, guide.at, **canvas.OUT_OF_BOUNDS)
+        legend.append((guide.label, axes.axvspan(start, guide.at, **canvas.OUT_OF_BOUNDS)))
         axes.set_xlim(start, end)
 
     axes.set(xlabel=shape.x_label, ylabel=canvas.shortened(shape.y_label, 32))
@@ -69,7 +70,7 @@ def draw_lines(figure: Figure, shape: Lines) -> None:
 
 def _name_ticks(axes: Axes, names: Sequence[str]) -> None:
     """As many as fit, at even steps."""
-    names = [canvas.shortened(name, 16) for name in names]
+    names = canvas.told_apart(names, 16)
     step = math.ceil(len(names) / (AXIS_LETTERS // (max(map(canvas.letters, names)) + 2)))
     axes.set_xticks(range(0, len(names), step), names[::step])
     margin = max(0.4, len(names) * 0.012 * canvas.letters(names[-1]))

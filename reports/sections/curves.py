@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evalpact.metrics.catalogue import find
 from evalpact.reports import numbers
-from evalpact.reports.blocks import Block, SideBySide
+from evalpact.reports.blocks import Block, Paragraph, SideBySide
 from evalpact.reports.charts.shapes import Chart, Guide, Line, Lines, Point
 from evalpact.reports.evidence import CANDIDATE, Evidence
 from evalpact.runtime.results import Curve
@@ -22,7 +22,9 @@ def _lines(curves: Sequence[Curve]) -> list[Line]:
 def _precision_recall(evidence: Evidence, curves: Sequence[Curve]) -> Chart:
     base_rate = curves[0].reference
     guides = [] if base_rate is None else [Guide(f"base rate {numbers.estimate(base_rate)}", base_rate)]
-    shape = Lines("Recall", "Precision", _lines(curves), y_guides=guides, steps="pre", shares=True)
+    # A precision holds from the recall before it, so the first step starts at 0. Tied scores can make it the only one.
+    lines = [Line(curve.model, (0, *curve.x), (curve.y[0], *curve.y)) for curve in curves]
+    shape = Lines("Recall", "Precision", lines, y_guides=guides, steps="pre", shares=True)
     caption = "Each threshold trades positives caught for flags that are right. Random flags get the base rate."
     return Chart("precision-recall", "Precision and recall", caption, shape)
 
@@ -55,11 +57,11 @@ def _cost(evidence: Evidence, curves: Sequence[Curve]) -> Chart:
 
 
 def _errors(evidence: Evidence, curves: Sequence[Curve]) -> Chart:
-    # Each model has bins of its own width, so shares are scaled to the first model's.
-    width = _bin_width(curves[0])
+    # Each model has bins of its own width, so shares are scaled to the narrowest, which keeps them under 100%.
+    width = min(filter(None, map(_bin_width, curves)), default=1)
     lines = []
     for curve in curves:
-        own = _bin_width(curve)
+        own = _bin_width(curve) or width
         heights = [100 * share * width / own for share in curve.y]
         lines.append(Line(curve.model, [curve.x[0] - own, *curve.x, curve.x[-1] + own], [0, *heights, 0]))
     shape = Lines("Prediction − actual", "% of rows", lines, x_guides=[Guide("no error", 0)], steps="mid")
@@ -70,8 +72,8 @@ def _errors(evidence: Evidence, curves: Sequence[Curve]) -> Chart:
     return Chart("errors", "Error distribution", caption, shape)
 
 
-def _bin_width(curve: Curve) -> float:
-    return curve.x[1] - curve.x[0] if len(curve.x) > 1 else 1
+def _bin_width(curve: Curve) -> float | None:
+    return curve.x[1] - curve.x[0] if len(curve.x) > 1 else None
 
 
 def _predicted_actual(evidence: Evidence, curves: Sequence[Curve]) -> Chart:
@@ -110,12 +112,16 @@ COST_CHARTS: dict[str, ChartOf] = {"cost": _cost}
 def model_curves(evidence: Evidence) -> Iterator[Block]:
     if charts := curve_charts(evidence, CHARTS):
         yield SideBySide(charts)
+    if charts and len({curve.model for curve in evidence.results.curves}) > MOST_LINES:
+        yield Paragraph(f"A chart has room for {MOST_LINES} models. results.json has the curves of all.")
 
 
 def curve_charts(evidence: Evidence, kinds: dict[str, ChartOf]) -> list[Chart]:
     """A chart for each kind of curve, and for each metric where a kind has several."""
     alike: dict[tuple[str, str | None], list[Curve]] = {}
-    for curve in sorted(evidence.results.curves, key=lambda curve: curve.model != CANDIDATE):
+    for curve in sorted(
+        evidence.results.curves, key=lambda curve: (curve.model != CANDIDATE, curve.model != evidence.rival)
+    ):
         if curve.x:
             alike.setdefault((curve.kind, curve.metric), []).append(curve)
     return [

@@ -8,7 +8,7 @@ from evalpact.reports.charts.shapes import Chart, Estimate, Guide, Intervals
 from evalpact.reports.evidence import Evidence
 from evalpact.reports.sections.gates import WORST_FIRST, gate_title
 from evalpact.reports.sections.slices import MOST_DRAWN
-from evalpact.reports.wording import outcome_mark
+from evalpact.reports.wording import outcome_mark, some_groups
 from evalpact.runtime.results import GateOutcome, GroupOutcome
 
 MOST_CHARTS = 12
@@ -46,4 +46,5 @@ def _chart(evidence: Evidence, number: int, gate: GateOutcome) -> Chart:
     title = evidence.title(gate.metric)
     title = f"Change in {title}{', in %' if unit else ''}" if gate.versus else title
     verdict = "" if evidence.doubt else f"{outcome_mark(gate)}: "
-    return Chart(f"effect-{number}", title, f"{verdict}{gate_title(gate)}.", shape)
+    rest = f" {some_groups(len(kept), len(gate.groups))}" if len(kept) < len(gate.groups) else ""
+    return Chart(f"effect-{number}", title, f"{verdict}{gate_title(gate)}.{rest}", shape)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from evalpact.reports import numbers
 from evalpact.reports.blocks import Block, Cell, Folded, Heading, Paragraph, Table
 from evalpact.reports.evidence import Evidence, figure
-from evalpact.reports.wording import VERDICTS, listed, outcome_cell, quoted
+from evalpact.reports.wording import VERDICTS, listed, outcome_cell, quoted, some_groups
 from evalpact.runtime.results import GateOutcome, GroupOutcome
 
 MOST_GROUPS = 20
@@ -36,8 +36,12 @@ def gate_account(evidence: Evidence, gate: GateOutcome) -> str:
     return measured + _why(gate)
 
 
+def not_judged(gate: GateOutcome) -> list[str]:
+    return [f"“{group.group}”" for group in gate.groups if group.verdict == "not_judged"]
+
+
 def _row(evidence: Evidence, gate: GateOutcome) -> list[Cell]:
-    left_out = [f"“{group.group}”" for group in gate.groups if group.verdict == "not_judged"]
+    left_out = not_judged(gate)
     return [
         Cell(gate.name, note=gate.statement) if gate.name else Cell(gate.statement),
         outcome_cell(gate),
@@ -72,4 +76,4 @@ def _groups(evidence: Evidence, gate: GateOutcome) -> Iterator[Block]:
     yield Heading(gate_title(gate))
     yield Table(["Group", "Verdict", "Measured"], rows)
     if len(groups) > MOST_GROUPS:
-        yield Paragraph(f"These are {MOST_GROUPS} of {len(groups):,} groups. results.json has them all.")
+        yield Paragraph(some_groups(MOST_GROUPS, len(groups)))

@@ -8,7 +8,7 @@ from evalpact.reports import numbers
 from evalpact.reports.blocks import MOST_COLUMNS, Block, Cell, Decision, Facts, KeyFigures, Mark
 from evalpact.reports.evidence import CANDIDATE, Evidence
 from evalpact.reports.sections.checks import check_title, drift_warning
-from evalpact.reports.sections.gates import gate_account, gate_title
+from evalpact.reports.sections.gates import gate_account, gate_title, not_judged
 from evalpact.reports.sections.pairs import least_agreement
 from evalpact.reports.sections.repeats import VALIDATION_SCORE, is_cross_validation
 from evalpact.reports.sections.scope import in_brief
@@ -86,12 +86,13 @@ def _tally(outcomes: Sequence[CheckOutcome | GateOutcome], noun: str) -> str | N
 def key_figures(evidence: Evidence) -> Iterator[Block]:
     """The candidate's gated metrics, then its others, each beside the model that it is held against."""
     results, rival = evidence.results, evidence.rival
-    gated = {gate.metric for gate in results.gates}
     entries = [evidence.overall[metric, CANDIDATE, None] for metric in evidence.headline_metrics]
     for metric, definition in evidence.definitions.items():
         if definition.against_model and (entry := evidence.overall.get((metric, CANDIDATE, rival))):
             entries.insert(0 if results.contract.shadow else len(entries), entry)
-    entries.sort(key=lambda entry: entry.metric not in gated and not (entry.versus and results.contract.shadow))
+    entries.sort(
+        key=lambda entry: entry.metric not in evidence.gated and not (entry.versus and results.contract.shadow)
+    )
     if figures := [(evidence.title(entry.metric), _beside_rival(evidence, entry)) for entry in entries[:MOST_COLUMNS]]:
         yield KeyFigures(figures, f"The candidate, with {evidence.level} intervals")
 
@@ -117,11 +118,28 @@ def essentials(evidence: Evidence) -> Iterator[Block]:
         "Against": [f"{name}: {models[name]}" for name in evidence.others] or ["No other model."],
         "Rows": [row_summary(results), *(rule.text for rule in results.rules if rule.topic in ROW_TOPICS)],
         "Not simulated": list(results.contract.limitations) or ["The contract states no limitations."],
+    } | remarks(evidence)
+    yield Facts([(topic, lines) for topic, lines in facts.items() if lines])
+
+
+def remarks(evidence: Evidence) -> dict[str, list[str]]:
+    """What a reader should hear whatever the verdict is, by topic."""
+    return {
+        "Not judged": _not_judged(evidence.results),
         "Weak groups": weak_groups(evidence),
-        "Disagreement": least_agreement(evidence) if results.contract.shadow else [],
+        "Disagreement": least_agreement(evidence) if evidence.results.contract.shadow else [],
         "Notes": notes(evidence),
     }
-    yield Facts([(topic, lines) for topic, lines in facts.items() if lines])
+
+
+def _not_judged(results: Results) -> list[str]:
+    """A gate over “every group” can pass while most groups are under the floor."""
+    lines = []
+    for gate in results.gates:
+        if gate.verdict == "pass" and (names := not_judged(gate)):
+            share = f"{len(names):,} of the {len(gate.groups):,} groups of {gate.slice}"
+            lines.append(f"{share}, with too little data for the gate on {gate.metric}: {listed(names)}.")
+    return list(dict.fromkeys(lines))
 
 
 def row_summary(results: Results) -> str:

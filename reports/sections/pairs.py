@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from evalpact.reports import numbers
-from evalpact.reports.blocks import Block, Cell, Heading, Paragraph, SideBySide, Table, narrow_tables
+from evalpact.reports.blocks import Block, Cell, Folded, Heading, Paragraph, SideBySide, Table, narrow_tables
 from evalpact.reports.charts.shapes import Bars, Chart, Guide, Intervals, Series
 from evalpact.reports.evidence import CANDIDATE, Evidence
 from evalpact.reports.sections.slices import MOST_CHARTS, MOST_DRAWN, MOST_GROUPS, as_estimate
+from evalpact.reports.wording import some_groups
 from evalpact.runtime.results import Entry, PairedOutcomes
 
 AGREEMENT = "agreement"
@@ -54,28 +55,40 @@ def _paired_chart(evidence: Evidence, number: int, paired: PairedOutcomes) -> Ch
 
 def disagreements(evidence: Evidence) -> Iterator[Block]:
     found = _comparisons(evidence, lambda entry: entry.metric == AGREEMENT)
-    if found:
+    views: dict[str, list[Block]] = defaultdict(list)  # by the other model
+    for number, (name, other) in enumerate(sorted(found, key=lambda key: key[1] != evidence.rival), 1):
+        entries = sorted((by_metric[AGREEMENT] for by_metric in found[name, other].values()), key=_lowest_first)
+        views[other] += _agreement(evidence, number, name, other, entries)
+    if views:
+        first, *rest = views.values()
         yield Paragraph("The share of rows on which the two models decide alike in each group, lowest first.")
-    for number, ((name, other), groups) in enumerate(found.items(), 1):
-        entries = sorted((by_metric[AGREEMENT] for by_metric in groups.values()), key=_lowest_first)
-        rows = [[_group_cell(entry), evidence.cell(entry)] for entry in entries[:MOST_DRAWN]]
-        blocks: list[Block] = [Table(["Group", "Agreement"], rows)]
-        if number <= MOST_CHARTS:
-            whole = evidence.overall[AGREEMENT, CANDIDATE, other]
-            guides = [] if whole.value is None else [Guide(f"all rows {evidence.cell(whole).text}", whole.value)]
-            shape = Intervals([as_estimate(entry) for entry in entries[:MOST_DRAWN]], guides)
-            caption = evidence.intervals_caption(len(rows), len(entries))
-            blocks.insert(0, Chart(f"agreement-{number}", f"Agreement by {name}", caption, shape))
-        yield Heading(f"{name}, against {other}")
-        yield SideBySide(blocks)
+        yield from first
+        if rest:
+            yield Folded(
+                f"Against {numbers.counted(len(rest), 'more model')}", [each for view in rest for each in view]
+            )
+
+
+def _agreement(evidence: Evidence, number: int, name: str, other: str, entries: list[Entry]) -> Iterator[Block]:
+    shown = entries[:MOST_DRAWN]
+    blocks: list[Block] = [Table(["Group", "Agreement"], [[_group_cell(one), evidence.cell(one)] for one in shown])]
+    if number <= MOST_CHARTS and shown[1:]:
+        whole = evidence.overall[AGREEMENT, CANDIDATE, other]
+        guides = [] if whole.value is None else [Guide(f"all rows {evidence.cell(whole).text}", whole.value)]
+        shape = Intervals(list(map(as_estimate, shown)), guides)
+        caption = evidence.intervals_caption(len(shown), len(entries))
+        blocks.insert(0, Chart(f"agreement-{number}", f"Agreement by {name}", caption, shape))
+    yield Heading(f"{name}, against {other}")
+    yield SideBySide(blocks)
+    if len(shown) < len(entries):
+        yield Paragraph(some_groups(len(shown), len(entries)))
 
 
 def least_agreement(evidence: Evidence) -> list[str]:
     """For each other model, the group above its floor in which it differs most from the candidate."""
     lowest: dict[str | None, Entry] = {}
-    judged = [
-        each for each in evidence.results.metrics if each.metric == AGREEMENT and each.group and each.status == "ok"
-    ]
+    found = _comparisons(evidence, lambda entry: entry.metric == AGREEMENT and entry.status == "ok")
+    judged = [by_metric[AGREEMENT] for groups in found.values() for by_metric in groups.values()]
     for entry in sorted(judged, key=_lowest_first):
         lowest.setdefault(entry.versus, entry)
     return [
@@ -103,13 +116,13 @@ def effects_by_slice(evidence: Evidence) -> Iterator[Block]:
         yield Heading(name)
         yield from narrow_tables(["Group", *map(evidence.title, metrics)], rows)
         if len(groups) > MOST_GROUPS:
-            yield Paragraph(f"These are the first {MOST_GROUPS} of {len(groups):,} groups. results.json has them all.")
+            yield Paragraph(some_groups(MOST_GROUPS, len(groups)))
 
 
 def _comparisons(evidence: Evidence, wanted: Callable[[Entry], bool]) -> Comparisons:
     found: Comparisons = defaultdict(lambda: defaultdict(dict))
     for entry in evidence.results.metrics:
-        if entry.versus and entry.slice and entry.group is not None and wanted(entry):
+        if entry.versus and entry.slice and entry.group is not None and entry.challenge is None and wanted(entry):
             found[entry.slice, entry.versus][entry.group][entry.metric] = entry
     return found
 

@@ -17,7 +17,7 @@ from evalpact.reports.blocks import (
     with_the_rest_folded,
 )
 from evalpact.reports.charts.shapes import Chart, Estimate, Guide, Intervals
-from evalpact.reports.evidence import CANDIDATE, Evidence
+from evalpact.reports.evidence import CANDIDATE, PARTS, Evidence
 from evalpact.reports.sections.repeats import backtest_slices
 from evalpact.reports.sections.weak_groups import is_small_and_far_worse
 from evalpact.reports.wording import listed
@@ -36,7 +36,7 @@ def slices(evidence: Evidence) -> Iterator[Block]:
     yield Paragraph(_introduction(evidence))
     charts_each = 2 if 2 * len(infos) <= MOST_CHARTS else 1
     # Charts take time to draw, so they go first to the slices with a gate or a finding.
-    notable = {gate.slice for gate in evidence.results.gates} | {entry.slice for entry in evidence.findings}
+    notable = {gate.slice for gate in evidence.cohort_gates} | {entry.slice for entry in evidence.findings}
     undrawn = [info for info in infos if info.slice not in backtest_slices(evidence.results)]
     drawn = sorted(undrawn, key=lambda info: info.slice not in notable)[:MOST_CHARTS]
     for number, info in enumerate(infos, 1):
@@ -59,7 +59,7 @@ class _SliceView:
         self.evidence = evidence
         self.info = info
         self.entries = evidence.groups[info.slice]
-        self.gates = [gate for gate in evidence.results.gates if gate.slice == info.slice]
+        self.gates = [gate for gate in evidence.cohort_gates if gate.slice == info.slice]
         self.findings = [entry for entry in evidence.findings if entry.slice == info.slice]
         # Label coverage also counts the rows that were left out for having no label, so the fewest are the evaluated.
         self.rows: dict[str, int] = {}
@@ -86,7 +86,7 @@ class _SliceView:
             not any(gate.metric == metric for gate in self.gates),
             self.evidence.is_total(metric),
             not any(entry.metric == metric and entry.finding == "worse" for entry in self.findings),
-            not any(gate.metric == metric for gate in self.evidence.results.gates),
+            metric not in self.evidence.gated,
             self.evidence.definitions[metric].better is None,
         )
 
@@ -132,12 +132,12 @@ class _SliceView:
         return " ".join(parts)
 
     def _worse_groups(self) -> list[str]:
-        sentences = []
+        titles: dict[str, list[str]] = {}  # of the metrics on which the same groups are worse
         for metric in self.metrics:
             if worse := [f"“{group}”" for group, entry in self.entries[metric].items() if entry.finding == "worse"]:
                 each = " for each row" if self.evidence.is_total(metric) else ""
-                sentences.append(f"Worse on {self.evidence.title(metric)}{each}: {listed(worse)}.")
-        return sentences
+                titles.setdefault(listed(worse), []).append(self.evidence.title(metric) + each)
+        return [f"Worse on {listed(metrics)}: {groups}." for groups, metrics in titles.items()]
 
     def _row(self, group: str) -> list[Cell]:
         name = Cell(group, note=numbers.counted(self.rows[group], "row"))
@@ -151,7 +151,8 @@ class _SliceView:
         if definition.count or (definition.rests_on == "rows" and entry.support == entry.rows):
             return cell
         # A phrase would crowd the table, and effective rows would seem to contradict the group's own count.
-        words = "support" if " " in definition.rests_on or definition.rests_on == "rows" else definition.rests_on
+        noun, *phrase = definition.rests_on.split()
+        words = "support" if noun == "rows" or (phrase and noun not in PARTS) else noun
         # Rounded down, so that a group under the floor never seems to reach it.
         support = f"{words}: {math.floor(round(entry.support, 6)):,}"
         note = f"{support}; {cell.note}" if cell.note else support

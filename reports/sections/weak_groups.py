@@ -12,7 +12,7 @@ MOST_LINES = 3
 def weak_groups(evidence: Evidence) -> list[str]:
     """A line for each group that does worse than the rest, and for small ones that may."""
     every = (entry for by_metric in evidence.groups.values() for row in by_metric.values() for entry in row.values())
-    gated = {(gate.metric, gate.slice) for gate in evidence.results.gates}
+    gated = {(gate.metric, gate.slice) for gate in evidence.cohort_gates}
     by_group: dict[tuple[str | None, str | None], list[Entry]] = defaultdict(list)
     for entry in every:
         if entry.finding == "worse" or is_small_and_far_worse(evidence, entry):

@@ -3,11 +3,13 @@ from xml.etree import ElementTree
 
 import matplotlib
 import pytest
-from reports.sample_results import entry, full, gate, sliced
+from reports.sample_results import entry, full, gate, plain, sliced
 
+from evalpact.reports.blocks import leaves
 from evalpact.reports.charts.shapes import Chart, Estimate, Intervals, Line, Lines
 from evalpact.reports.charts.svg import draw
 from evalpact.reports.document import Document
+from evalpact.runtime.results import Curve
 
 CURVE = Chart("curve", "A curve", "", Lines("x", "y", [Line("one", (0, 1, 2), (0.5, 0.25, 1))]))
 
@@ -65,3 +67,33 @@ def test_curves_carry_their_marks():
     assert "base rate 0.067" in texts(drawings["precision-recall"])
     assert {"candidate", "champion", "chance"} <= set(texts(drawings["roc"]))
     assert {"used", "cheapest", "over capacity"} <= set(texts(drawings["cost"]))
+
+
+def test_long_names_that_differ_only_in_the_middle_are_told_apart():
+    names = [f"customer-segment-enterprise-{side}-tier-one-annual-contract" for side in ("north", "south")]
+    shown = texts(draw(Chart("groups", "Groups", "", Intervals([Estimate(name, 0.5, 0.4, 0.6) for name in names]))))
+    assert [text[:6] for text in shown if text.endswith("contract")] == ["…north", "…south"]
+
+
+def test_a_model_with_a_guides_name_keeps_its_own_key():
+    shape = Lines("x", "y", [Line("chance", (0, 1), (0, 1))], diagonal="chance")
+    assert texts(draw(Chart("roc", "ROC", "", shape))).count("chance") == 2
+
+
+@pytest.mark.parametrize(("low", "high"), [(1e-15, 3e-15), (1.7e9, 1.7e9 + 2), (0.9999991, 0.9999995), (1e30, 3e30)])
+def test_no_two_ticks_read_alike(low, high):
+    shown = texts(draw(Chart("groups", "Groups", "", Intervals([Estimate("a", low, low, high)]))))
+    assert len(set(shown)) == len(shown) > 4
+
+
+def test_a_precision_recall_curve_of_tied_scores_is_a_line_from_no_recall():
+    document = Document(plain(curves=(Curve(model="candidate", kind="precision_recall", x=(1,), y=(0.3,)),)))
+    (chart,) = (block for section in document.sections for block in leaves(section.blocks) if isinstance(block, Chart))
+    assert chart.shape.lines == [Line("candidate", (0, 1), (0.3, 0.3))]
+
+
+def test_no_model_has_more_than_all_its_rows_in_a_bin_of_errors():
+    wide = Curve(model="candidate", kind="errors", x=(0, 10), y=(0.5, 0.5))
+    document = Document(plain(curves=(wide, Curve(model="old", kind="errors", x=(0, 1), y=(0.9, 0.1)))))
+    (chart,) = (block for section in document.sections for block in leaves(section.blocks) if isinstance(block, Chart))
+    assert [max(line.y) for line in chart.shape.lines] == [50 / 10, 90]

@@ -193,3 +193,9 @@ def test_an_oracles_answers_share_one_line():
     assert "3 of 3 answers agreed, on 1 cohort." in text
     assert "- **Recall:** 8 / 12 → 0.666667, on the cohort “base”" in text
     assert "- **base:** recall = 8 / 12 → 0.666667; tp = 8; npv = n/a\n" in text
+
+
+def test_the_first_screen_names_the_groups_that_a_passing_gate_did_not_judge():
+    groups = (GroupOutcome(group="north", verdict="pass"), GroupOutcome(group="isles", verdict="not_judged"))
+    text = first_screen(plain(gates=(gate(slice="depot", groups=groups),)))
+    assert "1 of the 2 groups of depot, with too little data for the gate on recall: “isles”." in text

@@ -4,6 +4,7 @@ from reports.sample_results import entry, full, plain
 from rich.console import Console
 
 from evalpact.cli.summary import print_summary
+from evalpact.runtime.results import Definition, ModelInfo
 
 
 def printed(results, width=200):
@@ -35,3 +36,10 @@ def test_users_text_is_neither_markup_nor_control():
 
 def test_a_narrow_terminal_cuts_no_figure_short():
     assert "…" not in printed(full(), width=30)
+
+
+def test_a_count_of_the_candidates_mistakes_does_not_stand_under_the_other_model():
+    count = Definition(metric="newly_wrong", title="", formula="", rests_on="rows", count=True, against_model=True)
+    models = (*plain().models, ModelInfo(model="old", description=""))
+    results = plain(models=models, definitions=(count,), metrics=(entry("newly_wrong", 22, None, None, versus="old"),))
+    assert "newly_wrong against old 22" in printed(results)
