@@ -17,7 +17,7 @@ from evalpact.spec.tree import KeyPath
 from evalpact.spec.wording import series
 
 # Spaces, dots and a hyphen with no spaces round it are common in the names of columns, so they do not make SQL.
-_SQL_MARK = re.compile(r"""[()\['"+*/<>=|^]|::| [-%] |^-|^case .* end$""", re.IGNORECASE | re.DOTALL)
+_SQL_MARK = re.compile(r"""[()\['"+*/<>=|^]|::| [-%] |^-|^case .* end$| is (not )?null$""", re.IGNORECASE | re.DOTALL)
 _WITH_ITS_UNIT = re.compile(r"""[\w .-]*\w \([^()'"]+\)""")
 _QUOTED_NAME = re.compile(r'"((?:[^"]|"")+)"')
 
@@ -95,5 +95,7 @@ def compile_features(
         if name := _column_named(text, declared):
             found.setdefault(fold_name(name), (key, Feature(name, fold_name(name), types.get(fold_name(name)))))
         elif sql := expressions.get(key):
+            if not sql.inputs:
+                draft.refuse(key, "This SQL reads no column. In SQL, single quotes make text and double quotes a name.")
             found.setdefault(sql, (key, Feature(" ".join(text.split()), sql, sql.type)))
     return dict(found.values())

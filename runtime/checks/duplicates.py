@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 
 from evalpact.compiler.checks.duplicates import Duplicates
-from evalpact.runtime.checks.features import feature_fields
+from evalpact.runtime.checks.features import feature_fields, key_fields
 from evalpact.runtime.checks.inspection import Inspection
-from evalpact.runtime.checks.rows import key_fields
 from evalpact.runtime.results import CheckOutcome
 from evalpact.runtime.wording import counted, named
 
 
 def duplicates(check: Duplicates, inspection: Inspection) -> Iterator[CheckOutcome]:
     key, there = inspection.scene.plan.data.key, inspection.there
-    fields = feature_fields(check.features, inspection.evaluated, inspection.other, exact=True) or key_fields(key)
+    sides = inspection.evaluated, inspection.other
+    fields = feature_fields(check.features, *sides, exact=True) or key_fields(key, *sides)
     by = named([each.name for each in check.features] or key)
     inspection.load_both(fields)
+    for name in (name for name, field in fields.items() if field.type == "number"):
+        inspection.round_both(name, _as_saved(name))
     # Missing matches missing, but two rows with nothing in them are not shown to be the same row.
     filled = " or ".join(f"{name} is not null" for name in fields)
     rows, (compared,) = inspection.scene.rows.rows, inspection.one(f"select count(*) from evaluated where {filled}")
@@ -38,3 +40,9 @@ def duplicates(check: Duplicates, inspection: Inspection) -> Iterator[CheckOutco
         compared=compared,
         keys=inspection.evaluated.names(copies),
     )
+
+
+def _as_saved(name: str) -> str:
+    """R and spreadsheets save 15 digits of a fraction. Printing is slow, so numbers that are plainly short skip it."""
+    is_short = f"{name} = trunc({name}) or (abs({name}) < 1e9 and {name} = round({name}, 6))"
+    return f"if({is_short}, {name}, printf('%.15g', {name})::double)"

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from evalpact.compiler.checks.folds import Folds
 from evalpact.runtime.checks.inspection import Inspection
-from evalpact.runtime.checks.rows import Hashed, key_fields
+from evalpact.runtime.checks.rows import Hashed
 from evalpact.runtime.results import CheckOutcome
 from evalpact.runtime.wording import counted, named
 
 
 def folds(check: Folds, inspection: Inspection) -> Iterator[CheckOutcome]:
     unit = inspection.scene.plan.data.unit
-    keys, name = key_fields(unit), named(unit)
-    inspection.load("evaluated", inspection.evaluated, {**keys, "fold": Hashed((check.column,))})
+    name = named(unit)
+    inspection.load("evaluated", inspection.evaluated, {"unit": Hashed(unit), "fold": Hashed((check.column,))})
     rows, compared, several = inspection.one("select count(*), count(fold), min(fold) < max(fold) from evaluated")
     if not several:
         yield inspection.inconclusive(
@@ -20,8 +20,7 @@ def folds(check: Folds, inspection: Inspection) -> Iterator[CheckOutcome]:
             "Give the held-out predictions of every fold, each with its fold.",
         )
         return
-    by_unit = f"from evaluated group by {', '.join(keys)}"
-    (split,) = inspection.arrays(f"select min(place) {by_unit} having min(fold) < max(fold)")
+    (split,) = inspection.arrays("select min(place) from evaluated group by unit having min(fold) < max(fold)")
     reason = f"Units ({name}) that occur in more than one fold of `{check.column}`: {len(split):,}."
     if len(split):
         reason += " Each was scored by a model that had been trained on its other rows, which flatters the result."

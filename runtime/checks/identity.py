@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from evalpact.compiler.checks.identity import Identity
+from evalpact.runtime.checks.features import key_fields
 from evalpact.runtime.checks.inspection import Inspection
-from evalpact.runtime.checks.rows import key_fields
 from evalpact.runtime.results import CheckOutcome
 from evalpact.runtime.wording import counted, named
 
 
 def identity(check: Identity, inspection: Inspection) -> Iterator[CheckOutcome]:
     unit, there = inspection.scene.plan.data.unit, inspection.there
-    fields, name = key_fields(unit), named(unit)
+    fields, name = key_fields(unit, inspection.evaluated, inspection.other), named(unit)
     inspection.load_both(fields)
     filled = " and ".join(f"{key} is not null" for key in fields)
     others, known = inspection.one(f"select count(*), count(*) filter ({filled}) from other")

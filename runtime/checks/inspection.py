@@ -83,9 +83,11 @@ class Inspection:
         self.load("evaluated", self.evaluated, fields)
         self.load("other", self.other, others)
         for name in sorted(self.single_precision & fields.keys() & others.keys()):
-            rounded = f"coalesce(try_cast({name} as float)::double, {name})"
-            for table in ("evaluated", "other"):
-                self.database.execute(f"alter table {table} alter {name} type double using {rounded}")
+            self.round_both(name, f"coalesce(try_cast({name} as float)::double, {name})")
+
+    def round_both(self, name: str, rounded: str) -> None:
+        for table in ("evaluated", "other"):
+            self.database.execute(f"alter table {table} alter {name} type double using {rounded}")
 
     def one(self, query: str) -> tuple[Any, ...]:
         return self.database.sql(query).fetchall()[0]

@@ -13,7 +13,7 @@ from evalpact.compiler.checks.point_in_time import PointInTime
 from evalpact.compiler.plan import Refusal
 from evalpact.metrics.checks import over_spans
 from evalpact.metrics.metric import Array
-from evalpact.runtime.checks.features import shared_type, types_found
+from evalpact.runtime.checks.features import LAST_EXACT, found_types
 from evalpact.runtime.checks.inspection import Fields, Inspection
 from evalpact.runtime.checks.rows import Field, FieldType, Hashed
 from evalpact.runtime.results import CheckOutcome
@@ -30,14 +30,16 @@ _SAVING = 1e-14  # where nothing is added up: a spreadsheet saves 15 digits
 def point_in_time(check: PointInTime, inspection: Inspection) -> Iterator[CheckOutcome]:
     type = _load(check, inspection)
     rows, events = inspection.one("select (select count(*) from evaluated), (select count(*) from other)")
-    (with_history,) = inspection.one("select exists (from evaluated semi join other using (entity))")
+    history = "other" if check.aggregate == "count" else "(from other where amount is not null)"
+    (with_history,) = inspection.one(f"select exists (from evaluated semi join {history} using (entity))")
     amount = "amount::double" if Field(check.feature, type).is_ordered else _TEXT_AS_NUMBER
     hands = (rows + events) // ROWS_AT_ONCE + 1
-    _make_spans(check, inspection, amount, hands)
+    _make_spans(check, inspection, hands)
     differing = np.concatenate(list(_differing(check, inspection, amount, hands)))
 
     entity, there = named(check.entity), inspection.there
     strangers = f"no evaluated row's {entity} occurs in {there}"
+    strangers += "" if check.aggregate == "count" else f" with a value for `{check.value}`"
     if not events or (not with_history and len(differing) <= check.at_most):
         advice = "Point `against` at the history of the evaluated rows, and spell the entities alike in both."
         yield inspection.inconclusive(f"Nothing was compared: {strangers}.", advice, check.name)
@@ -93,12 +95,12 @@ def _type_of_amounts(check: PointInTime, inspection: Inspection) -> FieldType:
         return "number"
     assert check.value
     declared = {column.name: column.type for column in inspection.scene.plan.columns}
-    sides = ((inspection.evaluated, check.feature), (inspection.other, check.value))
+    sides = ((inspection.evaluated, [check.feature]), (inspection.other, [check.value]))
     stated = declared.get(check.feature) or declared.get(check.value)
-    return stated or shared_type([(rows, name, types_found(rows, [name], exact=True)[name]) for rows, name in sides])
+    return stated or found_types(sides, exact=True)[0]
 
 
-def _make_spans(check: PointInTime, inspection: Inspection, amount: str, hands: int) -> None:
+def _make_spans(check: PointInTime, inspection: Inspection, hands: int) -> None:
     window = _NEVER if check.window is None else check.window // timedelta(microseconds=1)
     record = "record" if check.record else "entity, happened"
     inspection.database.execute(f"""
@@ -109,7 +111,7 @@ def _make_spans(check: PointInTime, inspection: Inspection, amount: str, hands: 
                 least(lead(known) over versions, happened + {window}) as closes,
                 lead(known) over versions = known and lead(content) over versions != content as contested
             from (
-                select * replace ({amount} as amount), deleted is not distinct from 'true' as gone,
+                select *, deleted is not distinct from 'true' as gone,
                     if(gone, 0, hash(entity, happened, amount)) as content
                 from other {"" if check.record else "where entity is not null"}
             )
@@ -130,9 +132,9 @@ def _make_spans(check: PointInTime, inspection: Inspection, amount: str, hands: 
 
 def _differing(check: PointInTime, inspection: Inspection, amount: str, hands: int) -> Iterator[Array]:
     """The numbers of the rows that differ, for some of the entities at a time."""
-    (smallest,) = inspection.one("select min(abs(amount)) filter (amount != 0) from spans")
-    rounding = _SINGLE_ROUNDING if "amount" in inspection.single_precision else _ROUNDING
-    rounding = _SAVING if check.aggregate == "last" else rounding
+    is_single = "amount" in inspection.single_precision
+    rounding = _SAVING if check.aggregate == "last" else _SINGLE_ROUNDING if is_single else _ROUNDING
+    trace = _trace(inspection) if check.aggregate == "sum" else 0
     # Both tables are in the order of their hands, so fetching one hand reads none of the others.
     inspection.database.execute(f"""
         create table dealt as select coalesce(entity, 0) % {hands} as hand, place, coalesce(entity, 0), moment, {amount}
@@ -144,14 +146,21 @@ def _differing(check: PointInTime, inspection: Inspection, amount: str, hands: i
             continue
         # In this order a later span is the later event, and the sums do not depend on the file's order.
         *bounds, amounts = inspection.arrays(
-            f"select entity, opens, closes, amount from spans where hand = {hand} order by happened, known, amount"
+            f"select entity, opens, closes, {amount} from spans where hand = {hand} order by happened, known, amount"
         )
         slots, starts, ends = _on_one_line(entities, moments, *bounds)
         rebuilt, sizes = (each[slots] for each in _aggregate(check, starts, ends, amounts, int(slots.max()) + 1))
-        # A running sum in the other program leaves a trace where the window is empty, far below any real event.
-        trace = _SINGLE_ROUNDING * (smallest or 0) if check.aggregate == "sum" else 0
-        agrees = (np.abs(stated - rebuilt) <= rounding * sizes + trace) | (np.isnan(stated) & np.isnan(rebuilt))
+        # Whole numbers add up with no rounding, so a count of cents or an id that is 1 off is wrong.
+        is_exact = (stated == np.rint(stated)) & (rebuilt == np.rint(rebuilt)) & (sizes < LAST_EXACT) & (not is_single)
+        room = np.where(is_exact, 0, rounding * sizes + trace)
+        agrees = (np.abs(stated - rebuilt) <= room) | (np.isnan(stated) & np.isnan(rebuilt))
         yield places[~agrees]
+
+
+def _trace(inspection: Inspection) -> float:
+    """What a running sum in the other program may leave where the window is empty: far less than any real event."""
+    (smallest,) = inspection.one("select min(abs(amount)) filter (amount != 0) from spans")
+    return _SINGLE_ROUNDING * (smallest or 0)
 
 
 def _on_one_line(entities: Array, moments: Array, owners: Array, opens: Array, closes: Array) -> tuple[Array, ...]:

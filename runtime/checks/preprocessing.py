@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from evalpact.runtime.wording import counted
 RELATIVE_TOLERANCE = 1e-6
 _NEAR_ZERO = 1e-12  # of the column's typical size: a mean of 0 has no relative error to speak of
 _STATISTICS = ("mean", "std", "min", "max", "median")
-_NO_ROW_SHOWS = ("mean", "std")  # the others are some row's own value, and stay out of the report
+_SUMMED = ("mean", "std")  # the others are some row's own value: they have no rounding, and stay out of the report
 
 
 def preprocessing(check: Preprocessing, inspection: Inspection) -> Iterator[CheckOutcome]:
@@ -48,10 +49,15 @@ def _compared(inspection: Inspection, column: str, stated: dict[str, float], ord
         "median": [(ordered[(rows - 1) // 2] + ordered[rows // 2]) / 2],
     }
     tiny = _NEAR_ZERO * float(np.abs(ordered).mean())
+
+    def agrees(statistic: str) -> bool:
+        close = partial(math.isclose, rel_tol=RELATIVE_TOLERANCE, abs_tol=tiny if statistic in _SUMMED else 0)
+        return any(close(stated[statistic], each) for each in actual[statistic])
+
     differing = [
-        f"{statistic} {value:.9g}" + (f", not {actual[statistic][0]:.9g}" if statistic in _NO_ROW_SHOWS else "")
+        f"{statistic} {value:.9g}" + (f", not {actual[statistic][0]:.9g}" if statistic in _SUMMED else "")
         for statistic, value in stated.items()
-        if not any(math.isclose(value, each, rel_tol=RELATIVE_TOLERANCE, abs_tol=tiny) for each in actual[statistic])
+        if not agrees(statistic)
     ]
     source = f"its {counted(rows, 'value')} in {inspection.there}"
     reason = f"What was fitted for `{column}` ({', '.join(stated)}) agrees with {source}."

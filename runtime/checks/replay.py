@@ -6,17 +6,17 @@ import numpy as np
 
 from evalpact.compiler.checks.replay import Replay
 from evalpact.compiler.plan import Refusal
-from evalpact.runtime.checks.features import feature_fields
+from evalpact.runtime.checks.features import feature_fields, key_fields
 from evalpact.runtime.checks.inspection import Inspection
-from evalpact.runtime.checks.rows import key_fields
 from evalpact.runtime.reading.messages import listed
 from evalpact.runtime.results import CheckOutcome
 from evalpact.runtime.wording import counted
 
 
 def replay(check: Replay, inspection: Inspection) -> Iterator[CheckOutcome]:
-    keys, there = key_fields(inspection.scene.plan.data.key), inspection.there
-    fields = feature_fields(check.features, inspection.evaluated, inspection.other, exact=not check.tolerance)
+    sides, there = (inspection.evaluated, inspection.other), inspection.there
+    keys = key_fields(inspection.scene.plan.data.key, *sides)
+    fields = feature_fields(check.features, *sides, exact=check.tolerance < 1)
     inspection.load_both(keys | fields)
     _refuse_repeated_keys(inspection, list(keys))
     marks = (
@@ -60,17 +60,19 @@ def _differs(name: str, tolerance: float, inspection: Inspection) -> str:
     unequal = f"{mine} is distinct from {live}"
     if not tolerance:
         return f"({unequal})"
-    # As floats, 1.01 and 1 are a hair more than 0.01 apart.
-    hair = float(np.finfo(np.float32 if name in inspection.single_precision else np.float64).eps)
-    return f"coalesce(abs({mine} - {live}) > {tolerance:.17e} + {hair:.17e} * (abs({mine}) + abs({live})), {unequal})"
+    # As floats, 1.01 and 1 are a hair more than 0.01 apart. Whole numbers are just as far apart as they were written.
+    share = float(np.finfo(np.float32 if name in inspection.single_precision else np.float64).eps)
+    hair = f"if({mine} = trunc({mine}) and {live} = trunc({live}), 0, {share:.17e} * (abs({mine}) + abs({live})))"
+    return f"coalesce(abs({mine} - {live}) > {tolerance:.17e} + {hair}, {unequal})"
 
 
 def _refuse_repeated_keys(inspection: Inspection, keys: list[str]) -> None:
     names, filled = ", ".join(keys), " and ".join(f"{key} is not null" for key in keys)
-    for first, last, *key in inspection.database.sql(f"""
-        select min(place), max(place), {names} from other where {filled}
+    for first, last in inspection.database.sql(f"""
+        select min(place), max(place) from other where {filled}
         group by {names} having count(*) > 1 order by 1 limit 1
     """).fetchall():
+        key = inspection.other.names(np.array([last]))
         raise Refusal(
             f"{inspection.other.place(last)}: the key {listed(key)} is repeated; it is also at "
             f"{inspection.other.place(first)}. Keep one live value for each key: the one that the model was given."

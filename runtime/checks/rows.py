@@ -65,10 +65,6 @@ class Hashed:
         return from_numpy(hash_rows(keys), np.logical_and.reduce([present(key) for key in keys]))
 
 
-def key_fields(columns: Sequence[str]) -> dict[str, Field]:
-    return {f"k{index}": Field(column, "key") for index, column in enumerate(columns)}
-
-
 class Marked:
     """A set of row numbers. Those below 0 are items that only a ranker's file, or a file of labels, holds."""
 

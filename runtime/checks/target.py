@@ -42,6 +42,8 @@ def target(check: Target, inspection: Inspection) -> Iterator[CheckOutcome]:
     beside: Fields = {"class": classes, "unit": Hashed(unit)} if unit else {"class": classes}
     inspection.load("evaluated", inspection.evaluated, {**fields, **beside})
     inspection.database.execute("delete from evaluated where class < 0")
+    # With only one unit, such as a single series, there is no other to learn from, so its rows learn from each other.
+    held_out = "unit" if unit and inspection.one("select min(unit) < max(unit) from evaluated")[0] else "place"
     for feature, (name, field) in zip(check.features, fields.items(), strict=True):
         filled = _filled(inspection, name, classes)
         if not (classes.questions and filled.any()):
@@ -52,11 +54,11 @@ def target(check: Target, inspection: Inspection) -> Iterator[CheckOutcome]:
         if field.is_ordered:
             scores = list(_by_order(inspection, name, classes, filled))
         else:
-            scores = list(_by_category(inspection, name, classes, "unit" if unit else "place"))
+            scores = list(_by_category(inspection, name, classes, held_out))
         best = max([(*each, False) for each in scores] + [(*each, True) for each in _by_absence(classes, filled)])
         outcome = _outcome(inspection, feature.name, field, classes, best)
         if outcome.verdict == "pass" and feature.type is None and not field.is_ordered:
-            outcome = _unless_numbers_leak(outcome, inspection, name, classes, filled)
+            outcome = _unless_its_order_leaks(outcome, inspection, name, classes, filled)
         yield outcome
 
 
@@ -68,23 +70,37 @@ def _filled(inspection: Inspection, name: str, classes: Classes) -> Array:
     return filled
 
 
-def _unless_numbers_leak(
+def _unless_its_order_leaks(
     outcome: CheckOutcome, inspection: Inspection, name: str, classes: Classes, filled: Array
 ) -> CheckOutcome:
-    """One stray `?` turns numbers into categories of a row each, and those can hide any leak."""
-    as_number = f"nullif(try_cast(replace({name}, ',', '.') as double), 'nan')"
-    numbers = _filled(inspection, as_number, classes)
-    if 2 * numbers.sum() <= filled.sum():
-        return outcome
-    auc, _ = max(_by_order(inspection, as_number, classes, numbers), default=(0.5, 0))
-    if auc <= inspection.check.at_most:
-        return outcome
-    reason = (
-        f"`{outcome.subject}` is read as categories, since not all its cells are numbers. Most look like numbers, "
-        f"though, and those predict the label with an AUC of {auc:.3f}."
-    )
-    advice = "Declare it in `columns`: as `number`, to be shown a cell that is not one, or as `text`."
-    return replace(outcome, verdict="inconclusive", reason=reason, advice=advice)
+    """A stray `?`, or a spelling that is not read, makes categories of a row each, and those can hide any leak."""
+    inspection.database.execute(rf"""
+        create or replace table numerals as
+        select {name}, count(*) as size from evaluated where {name} ~ '\PL*\d.*' group by {name}
+    """)
+    for type, ordered in _guessed_orders(name):
+        (read,) = inspection.one(f"select coalesce(sum(size), 0) from numerals where {ordered} is not null")
+        if 2 * read <= filled.sum():
+            continue
+        auc, _ = max(_by_order(inspection, ordered, classes, _filled(inspection, ordered, classes)), default=(0.5, 0))
+        if auc > inspection.check.at_most:
+            reason = (
+                f"`{outcome.subject}` is read as categories, since not all its cells can be read as {type}s. Most look "
+                f"like {type}s, though, and those predict the label with an AUC of {auc:.3f}."
+            )
+            advice = f"Declare it in `columns`: as `{type}`, to be shown a cell that does not fit, or as `text`."
+            return replace(outcome, verdict="inconclusive", reason=reason, advice=advice)
+    return outcome
+
+
+def _guessed_orders(name: str) -> Iterator[tuple[str, str]]:
+    """SQL for each way in which text may have been meant. A guess can only withhold a pass, and gives no value."""
+    digits = rf"regexp_replace({name}, '\pZ\pL+$|[\p{{Sc}}%\pZ''’]', '', 'g')"
+    for number in (f"replace({digits}, ',', '')", f"replace(replace({digits}, '.', ''), ',', '.')"):
+        yield "number", f"nullif(try_cast({number} as double), 'nan')"
+    reordered = rf"regexp_replace({name}, '^(\d+)[-/.](\d+)[-/.](\d+).*', "
+    for time in (name, reordered + r"'\3-\2-\1')", reordered + r"'\3-\1-\2')"):
+        yield "time", f"epoch(try_cast({time} as timestamp))"
 
 
 def _classes(scene: Scene) -> Classes:

@@ -29,14 +29,16 @@ def temporal(check: Temporal, inspection: Inspection) -> Iterator[CheckOutcome]:
     if known_at and label_file(plan) == LABELS and isinstance(check.against, Expression):
         chunks, labels = _with_label_file(check.against, inspection), LABELS
 
-    rows = dated_late = undated = 0
+    rows = dated_late = undated = undated_labels = 0
     found = [np.zeros(0, np.int64)]
     for chunk, live in chunks:
         times = chunk.times(plan.time.column, live)
         late = live & (times >= start)
         dated_late += int(late.sum())
         if known_at:
-            late |= live & (chunk.times(known_at, live, labels) >= start)
+            known = chunk.times(known_at, live, labels)
+            late |= live & (known >= start)
+            undated_labels += int((live & ~late & np.isnat(known)).sum())
         rows += int(live.sum())
         undated += int((live & ~late & np.isnat(times)).sum())
         found.append(chunk.rows[late])
@@ -61,6 +63,8 @@ def temporal(check: Temporal, inspection: Inspection) -> Iterator[CheckOutcome]:
         reason += f" Of these, {len(leaks) - dated_late:,} happened in time but got their label too late."
     if len(leaks):
         reason += " A model that is trained on them has seen the future that it is tested on."
+    if undated_labels:
+        reason += f" Judged by their own time alone, with nothing in `{known_at}`: {counted(undated_labels, 'row')}."
     yield inspection.found(
         len(leaks),
         reason,

@@ -1,6 +1,7 @@
 """Checks on files as people have them. The oracles hold each check's arithmetic."""
 
 import random
+from datetime import date, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -194,3 +195,56 @@ def test_a_stray_cell_among_numbers_hides_no_leak(check):
     assert "Most look like numbers, though, and those predict the label with an AUC of 1.000" in found.reason
     assert check(target, ["?", *range(1, 40)])[0].verdict == "pass"
     assert check(target, cells, columns="{x: text}")[0].verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("spell", "type"),
+    [
+        (lambda n: f'"${n:,}.50"', "number"),
+        (lambda n: f'"{n // 100},{n % 100:02} %"', "number"),
+        (lambda n: f"{n} days", "number"),
+        (lambda n: f"{date(2020, 1, 1) + timedelta(n):%d/%m/%Y %H:%M}", "time"),
+        (lambda n: f"{date(2020, 1, 1) + timedelta(n):%m/%d/%y}", "time"),
+        (lambda n: date(2020, 1, 1) + timedelta(n) if n else "?", "time"),
+    ],
+)
+def test_a_spelling_that_is_not_read_hides_no_leak(check, spell, type):
+    (found,) = check("{check: target, features: [x]}", [spell(n + 1000 * (n % 2)) for n in range(40)])
+    assert found.verdict == "inconclusive"
+    assert f"as `{type}`" in found.advice
+
+
+def test_a_category_can_leak_within_the_only_unit(check):
+    assert check("{check: target, features: [x]}", ["open", "shut"] * 10, data="{unit: new}")[0].value == 1
+
+
+def test_a_copy_that_was_saved_with_fifteen_digits_is_still_a_copy(check):
+    cells = [repr(1 / 3), repr(1e10 / 3), "0.33333333333334", "4111111111111111"]
+    assert check(COPIES, cells, "x\n0.333333333333333\n3333333333.33333\n4111111111111112\n")[0].keys == ("r0", "r1")
+
+
+def test_a_huge_number_among_fractions_is_no_id(check):
+    assert check(COPIES, ["0.10", "1e30"], "x\n0.1\n")[0].keys == ("r0",)
+
+
+def test_truths_are_the_same_however_each_file_spells_them(check):
+    assert check(COPIES, ["True", "False"], "x\nt\n")[0].keys == ("r0",)
+
+
+@pytest.mark.parametrize(
+    ("cells", "other"), [(["2026-01-01T10:00", "2026-01-02"], "2026-01-01 10:00:00"), (["NA", "2026-01-02"], "NA")]
+)
+def test_a_time_in_a_key_or_a_unit_is_the_same_however_it_is_spelled(check, cells, other):
+    checks = f"{{check: duplicates, against: other.csv}}, {{check: identity, against: other.csv}}, {COPIES}"
+    assert [each.value for each in check(checks, cells, f"x\n{other}\n", data="{key: x, unit: x}")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("offline", [4111111111111111, 9007199254740993])
+def test_a_tolerance_does_not_round_one_id_into_another(check, offline):
+    replay = "{check: replay, against: other.csv, features: [x], tolerance: 0.01}"
+    assert check(replay, [offline], f"id,x\nr0,{offline - 1}\n")[0].value == 1
+
+
+def test_a_huge_value_leaves_no_room_for_a_wrong_minimum(check):
+    fitted = FITTED.replace("fitted.json", "{x: {min: 0}}")
+    assert check(fitted, [1], "x\n0.001\n1e15\n")[0].value == 1

@@ -102,6 +102,22 @@ def test_an_empty_history_says_nothing(tmp_path):
     assert run(tmp_path, [], [("a", 1, 5)], "feature: f0, aggregate: sum")[0].verdict == "inconclusive"
 
 
+def test_a_history_with_no_values_says_nothing(tmp_path):
+    (found,) = run(tmp_path, [("a", 1, 0, 0, None, False)], [("a", 1, None)], "feature: f0")
+    assert (found.verdict, found.reason.endswith("with a value for `amount`.")) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize("aggregate", ["last", "sum", "mean"])
+def test_a_large_whole_number_gets_no_room_for_rounding(tmp_path, aggregate):
+    history, rows = [("a", 1, 0, 0, 4 * 10**15, False)], [("a", 1, 4 * 10**15), ("a", 1, 4 * 10**15 + 1)]
+    assert run(tmp_path, history, rows, f"feature: f0, aggregate: {aggregate}")[0].keys == ("1",)
+
+
+def test_the_last_of_texts_that_came_together_is_the_greatest(tmp_path):
+    history = [("a", number, 0, 0, text, False) for number, text in enumerate("bazcde")]
+    assert run(tmp_path, history, [("a", 1, "z")], "feature: f0, record: record")[0].value == 0
+
+
 def test_an_event_with_no_arrival_is_refused(tmp_path):
     with pytest.raises(Refusal, match=r"history.csv.*2: `known` is empty"):
         run(tmp_path, [("a", 1, 0, None, 5, False)], [("a", 1, 5)], "feature: f0, aggregate: sum")

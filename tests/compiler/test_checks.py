@@ -82,6 +82,7 @@ KEYED = {"data": "{key: id, unit: sender}"}
         ("drift, against: a.csv, features: [id], statistic: ks, at_most: 1", KEYED, "features[0]", "Use `psi`"),
         ("drift, against: {where: random() > 0}, features: a", {}, "against.where", "random"),
         ("target, features: [a, round(b, 1)]", {}, "features[1]", "a comma ends a value"),
+        ("target, features: [a, \"'b'\"]", {}, "features[1]", "reads no column"),
         ("duplicates, against: a.csv", {}, "check", "`data.key`"),
         ("duplicates, against: a.csv, at_most: 1%", KEYED, "at_most", "is a count"),
         ("identity, against: a.csv", {}, "check", "`data.unit`"),
@@ -102,6 +103,11 @@ KEYED = {"data": "{key: id, unit: sender}"}
 )
 def test_a_check_that_lacks_what_it_needs(check, blocks, key, words):
     assert_refused(blocks | {"checks": f"[{{check: {check}}}]"}, f"checks[0].{key}", words)
+
+
+def test_asking_whether_a_column_is_null_is_sql():
+    (check,) = plan_of(checks="[{check: target, features: paid is not null}]").checks
+    assert check.features[0].type == "boolean"
 
 
 def test_a_name_with_its_unit_in_brackets_is_a_column():
