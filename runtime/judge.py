@@ -9,6 +9,9 @@ from evalpact.compiler.plan import Input, Model
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import Batch
 
+# The `kin` of a judge that takes each row as positive or negative.
+KIN_BY_LABEL = dict.fromkeys(("tp", "fn", "positive"), "positive") | dict.fromkeys(("fp", "tn", "negative"), "negative")
+
 
 @dataclass(frozen=True)
 class Wobble:
@@ -46,6 +49,10 @@ class Judge(ABC):
     def other_ways(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterable[tuple["Judge", Batch]]:
         """The same rows under each decision or label that they could have had, where those are few."""
         return ()
+
+    def ways_of_measure(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterable[tuple["Judge", Batch]]:
+        """The same for a measure, whose SQL may tell apart ways that the built-in metrics do not."""
+        return self.other_ways(batch, chance)
 
     def near_threshold(self, batch: Batch, band: float) -> Array:
         """1 for each row within the band round the candidate's threshold, else 0, or -1 with no score."""

@@ -79,7 +79,8 @@ def _of_batch(
     scene: Scene, metric: Metric, ratio: Ratio, chance: Literal["decision", "label"] | None, batch: Batch
 ) -> Survey:
     def other_ways(model: Model) -> Iterator[dict[str, Array]]:
-        for judge, rows in scene.judge.other_ways(batch, chance) if chance else ():
+        ways_of = scene.judge.ways_of_measure if is_measure else scene.judge.other_ways
+        for judge, rows in ways_of(batch, chance) if chance else ():
             yield replace(scene, judge=judge).terms(rows, model, ratio.terms)
 
     models, is_measure = scene.models_with(metric), scene.measure(metric) is not None

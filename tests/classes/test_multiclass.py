@@ -131,3 +131,28 @@ def test_the_worst_misses_are_the_dearest_or_else_the_surest(tmp_path, costs, or
     plan = compile_text(contract(**BLOCKS | {"models": SCORED, "costs": costs, "data": "{key: id}"}))
     evaluate(plan, rows, export_errors=tmp_path / "errors.csv")
     assert list(pd.read_csv(tmp_path / "errors.csv").id) == order
+
+
+@pytest.mark.parametrize("more_classes", [0, 40])
+def test_a_measure_of_one_kind_of_mistake_is_not_taken_for_a_share(more_classes):
+    classes = ", ".join(["a", "b", "c", *(f"k{number}" for number in range(more_classes))])
+    blocks = {
+        "label": f"{{column: truth, classes: [{classes}], missing: error}}",
+        "measures": """{lost: {mean: "if(model.prediction = 'c' and label.value <> 'c', 100, 0)"}}""",
+        "gates": "[{metric: lost, at_most: 2}]",
+    }
+    results = run(table("truth,new", (40, "a,a"), (10, "b,c")), **blocks)
+    assert entry(results, "lost").low < 100 * 10 / 50 < entry(results, "lost").high
+    assert results.verdict == "fail"
+
+
+def test_a_measure_allows_for_a_mistake_that_was_not_seen():
+    measures = """{lost: {mean: "if(model.prediction = 'c' and label.value <> 'c', 1000, 0)"}}"""
+    results = run(table("truth,new", (30, "a,a")), measures=measures, gates="[{metric: lost, at_most: 2}]")
+    assert (value(results, "lost"), results.verdict) == (0, "inconclusive")
+    assert entry(results, "lost").high > 1000 / 30
+
+
+def test_a_mistake_that_earns_something_lets_the_interval_of_the_cost_go_below_zero():
+    results = run(table("truth,new", (10, "a,a"), (10, "a,c")), metrics="[cost]", costs="{matrix: {a: {b: 1, c: -3}}}")
+    assert entry(results, "cost").low < value(results, "cost") == -3 * 10

@@ -17,14 +17,12 @@ from evalpact.metrics.segments import running_total
 from evalpact.runtime.batch import DAY, LABEL, WEIGHT, Batch, prediction_column, score_column, size_of
 from evalpact.runtime.cuts import Cut, flagged, flags_allowed, leaders, top_cut
 from evalpact.runtime.estimation.ladder import find_rungs, with_steps
-from evalpact.runtime.judge import Judge, Wobble
+from evalpact.runtime.judge import KIN_BY_LABEL, Judge, Wobble
 from evalpact.runtime.spool import Spool, starts_run
 from evalpact.runtime.tasks.binary.sweep import PRICE_IF_FLAGGED, PRICE_IF_PASSED, is_rung, sweep
 
 # A cut under `top` is moved by this many standard errors each way, to see how much each metric hangs on it.
 _NUDGE = 2
-
-_KIN = dict.fromkeys(("tp", "fn", "positive"), "positive") | dict.fromkeys(("fp", "tn", "negative"), "negative")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Decisions(Judge):
     doubt: str | None = None
     all_flagged: bool | None = None  # in place of every model's own decisions
     shared_terms = ("rows", "positive", "negative")
-    kin = _KIN
+    kin = KIN_BY_LABEL
 
     def flags(self, batch: Batch, model: Model) -> Array:
         assert isinstance(model, BinaryModel)

@@ -12,11 +12,12 @@ from evalpact.compiler.tasks.multiclass import MulticlassModel, MulticlassPlan
 from evalpact.metrics.binary.probability import surprise_terms
 from evalpact.metrics.metric import Array
 from evalpact.metrics.multiclass import WITHIN
-from evalpact.runtime.batch import LABEL, Batch, Columns, prediction_column, score_column, size_of
-from evalpact.runtime.judge import Judge
+from evalpact.runtime.batch import LABEL, Batch, prediction_column, score_column, size_of
+from evalpact.runtime.judge import KIN_BY_LABEL, Judge
 from evalpact.runtime.reading.arrays import from_numpy, from_strings
-from evalpact.runtime.tasks.binary.decisions import Decisions
 from evalpact.runtime.tasks.multiclass.scores import classes_ahead, highest, score_for, scores_of, squared_error
+
+_MOST_CLASSES_TRIED = 32
 
 
 def output_column(model: str) -> Hashable:
@@ -79,21 +80,33 @@ class Choices(Judge):
         return np.where(actual == predicted, 0, 1 + harm)
 
     def other_ways(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterator[tuple[Judge, Batch]]:
-        """Two ways stand for all: the right class or the dearest mistake, and the first choice or the second."""
+        """The extremes stand for all: the right class or the dearest mistake, and the first choice or the second."""
         if not self.plan.label:
             return
-        ways: list[Columns] = []
+        ways: list[Array] = []
         if chance == "decision":
             actual, own = actual_of(batch), np.eye(len(self.classes), dtype=bool)
-            dearest = np.where(own, -np.inf, 0 if self.prices is None else self.prices).argmax(axis=1)
-            columns = [prediction_column(model.name) for model in self.plan.models]
-            ways = [dict.fromkeys(columns, classes) for classes in (actual, dearest[actual])]
+            prices = np.zeros(own.shape) if self.prices is None else self.prices
+            ways = [actual, np.where(own, -np.inf, prices).argmax(axis=1)[actual]]
+            if (prices[~own] < 0).any():  # a mistake that earns something
+                ways.append(prices.argmin(axis=1)[actual])
         elif (candidate := self.plan.models[0]).scores:
             scores = scores_of(batch, candidate)
             first = highest(scores)[0]
-            ways = [{LABEL: first}, {LABEL: highest(scores, skipping=first)[0]}]
-        for way in ways:
-            yield self, ChainMap(way, batch)  # type: ignore[arg-type]
+            ways = [first, highest(scores, skipping=first)[0]]
+        yield from ((self, self._with(batch, chance, classes)) for classes in ways)
+
+    def ways_of_measure(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterator[tuple[Judge, Batch]]:
+        """SQL may single out any class. Where there are too many to try, the rows as they are join the extremes."""
+        if self.plan.label and len(self.classes) <= _MOST_CLASSES_TRIED:
+            for place in range(len(self.classes)):
+                yield self, self._with(batch, chance, np.full(size_of(batch), place))
+        elif extremes := list(self.other_ways(batch, chance)):
+            yield from (*extremes, (self, batch))
+
+    def _with(self, batch: Batch, chance: Literal["decision", "label"], classes: Array) -> Batch:
+        columns = [LABEL] if chance == "label" else [prediction_column(model.name) for model in self.plan.models]
+        return ChainMap(dict.fromkeys(columns, classes), batch)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -102,7 +115,7 @@ class AgainstRest(Judge):
 
     place: int
     shared_terms: Collection[str] = ("rows", "positive", "negative")
-    kin = Decisions.kin
+    kin = KIN_BY_LABEL
 
     def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
         positive, chosen = batch[LABEL] == self.place, batch[prediction_column(model.name)] == self.place
