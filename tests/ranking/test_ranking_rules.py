@@ -19,7 +19,7 @@ HEADER = "query,item,grade,score,x"
         ({"slices": "{big: {where: x > 5}}"}, "1", "2", "the slice `big`"),
         ({"slices": "{size: {column: x, edges: [5]}}"}, "1", "9", "the slice `size`"),
         ({"cohort": "{cheap: x < 5}"}, "1", "9", "the cohort rule `cheap`"),
-        ({"time": "{column: x, before: 2026-02-01}"}, "2026-01-01", "2026-03-01", "time.column"),
+        ({"time": "{column: x, before: 2026-02-01}"}, "2026-01-01T09:00:00Z", "2026-03-01T09:00:00Z", "time.column"),
         ({"data": "{weight: x}"}, "1", "2", "data.weight"),
         ({"data": "{unit: x}"}, "ann", "bo", "data.unit"),
     ],
@@ -114,3 +114,15 @@ def test_the_worst_queries_are_exported_whole(tmp_path):
     rows = table(HEADER, "best,a,1,1,", "fair,a,0,2,", "none,a,0,1,", "worst,a,1,,", "fair,b,1,1,")
     evaluate(compile_text(contract(**BLOCKS)), rows, export_errors=tmp_path / "errors.csv")
     assert pd.read_csv(tmp_path / "errors.csv")["query"].tolist() == ["worst", "fair", "fair"]
+
+
+@pytest.mark.parametrize(
+    ("blocks", "first", "second"),
+    [
+        ({"data": "{weight: x}"}, "1", "1.0"),
+        ({"cohort": "{cheap: x < 5}"}, "1", "1e0"),
+        ({"time": "{column: x, from: 2026-01-01}"}, "2026-07-01T03:00:00Z", "2026-07-01T12:00:00+09:00"),
+    ],
+)
+def test_two_spellings_of_one_value_do_not_vary(blocks, first, second):
+    assert value(rank(table(HEADER, f"tent,a,1,1,{first}", f"tent,b,0,2,{second}"), **blocks), "mrr") == 1 / 2

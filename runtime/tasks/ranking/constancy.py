@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalpact.compiler.plan import ByCalendar, ByCondition, ByEdges, ByValue, Refusal
+from evalpact.compiler.plan import ByCalendar, ByCondition, ByEdges, ByValue, ColumnType, Refusal
 from evalpact.compiler.tasks.ranking import RankingPlan
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import ROW, Batch, Columns
@@ -14,23 +14,30 @@ from evalpact.runtime.ledger import in_window
 from evalpact.runtime.reading.arrays import from_numpy, from_strings, holds, only, present
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.messages import shown
+from evalpact.runtime.reading.texts import as_text
 from evalpact.runtime.spool import Spool, starts_run
 from evalpact.runtime.tasks.ranking.lists import QUERY, Queries
 
 _NAME = "name of the query"
 _ABOUT = "about the query"
+_SLICED_AS: dict[type, ColumnType] = {ByValue: "text", ByEdges: "number", ByCalendar: "time"}
 
 
 def cells_about_queries(plan: RankingPlan, chunk: Chunk) -> Columns:
-    """The columns that should not vary, as Arrow dictionaries, and null where an earlier rule has dropped the row."""
+    """The columns that should not vary, as their settings read them, and null where a rule has dropped the row."""
     columns: Columns = {}
-    seen = {plan.ranking.query}
-    for setting, column, live in _uses(plan, chunk):
-        if column not in seen:
-            seen.add(column)
+    seen, derived = {(plan.ranking.query, "text")}, {column.name for column in plan.columns if column.sql}
+    for setting, column, kind, live in _uses(plan, chunk):
+        if (column, kind) in seen:
+            continue
+        seen.add((column, kind))
+        if kind == "text":
             texts = chunk.texts(column, live)
             codes = from_numpy(texts.codes, live & (texts.codes >= 0))
             columns[_ABOUT, column, setting] = pa.DictionaryArray.from_arrays(codes, from_strings(texts.values))
+        else:
+            # A stored cell that does not fit is not refused here, since the ledger may yet drop its row.
+            columns[_ABOUT, column, setting] = only(chunk.typed(column, kind, live & (column in derived)), live)
     return columns
 
 
@@ -39,14 +46,15 @@ def changes(names: pa.Array, cells: Columns) -> Array:
     changed = np.ones(len(names), bool)
     changed[1:] = _differ(names[1:], names[:-1])
     for column in cells.values():
-        changed[1:] |= _differ(column.indices[1:], column.indices[:-1])
+        values = column.indices if pa.types.is_dictionary(column.type) else column
+        changed[1:] |= _differ(values[1:], values[:-1])
     return np.flatnonzero(changed)
 
 
 def evidence(chunk: Chunk, names: pa.Array, cells: Columns, places: Array) -> Columns:
     """What `refuse_variation` needs of the rows at these places."""
     chosen = from_numpy(places)
-    texts = {name: column.take(chosen).dictionary_decode() for name, column in cells.items()}
+    texts = {name: as_text(column.take(chosen), ".") for name, column in cells.items()}
     return {ROW: chunk.rows[places], _NAME: names.take(chosen)} | texts if cells else {}
 
 
@@ -78,23 +86,24 @@ def one_value_each(queries: Queries, batch: Batch, name: tuple[str, ...], place:
     return values
 
 
-def _uses(plan: RankingPlan, chunk: Chunk) -> Iterator[tuple[str, str, Array]]:
-    """Each setting with a column that it reads, and the rows that it reads there."""
+def _uses(plan: RankingPlan, chunk: Chunk) -> Iterator[tuple[str, str, ColumnType, Array]]:
+    """Each setting with a column that it reads, the type that it reads there, and the rows."""
     live = np.ones(chunk.size, bool)
     for rule in plan.cohort:
-        yield from ((f"the cohort rule `{rule.name}`", each.name, live) for each in rule.where.inputs)
+        yield from ((f"the cohort rule `{rule.name}`", each.name, each.type, live) for each in rule.where.inputs)
         live = live & (chunk.truths(rule.where, live) == 1)
     if plan.time:
-        yield "time.column", plan.time.column, live
+        yield "time.column", plan.time.column, "time", live
         live = live & in_window(plan.time, chunk.times(plan.time.column, live))
-    yield from (("data.unit", column, live) for column in plan.data.unit)
+    yield from (("data.unit", column, "text", live) for column in plan.data.unit)
     if plan.data.weight:
-        yield "data.weight", plan.data.weight, live
+        yield "data.weight", plan.data.weight, "number", live
     for each in plan.slices:
+        setting = f"the slice `{each.name}`"
         if isinstance(each.form, ByValue | ByEdges | ByCalendar):
-            yield f"the slice `{each.name}`", each.form.column, live
+            yield setting, each.form.column, _SLICED_AS[type(each.form)], live
         elif isinstance(each.form, ByCondition):
-            yield from ((f"the slice `{each.name}`", value.name, live) for value in each.form.where.inputs)
+            yield from ((setting, value.name, value.type, live) for value in each.form.where.inputs)
 
 
 def _faults(batch: Batch) -> Iterator[tuple[int, int, int, tuple[str, ...], str, str, str]]:

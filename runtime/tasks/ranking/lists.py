@@ -1,6 +1,5 @@
 """A batch of items as each model's ranked lists. This is the one place where ties are ordered."""
 
-from collections.abc import Hashable
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,7 @@ from evalpact.compiler.plan import Model
 from evalpact.compiler.tasks.ranking import Ranking
 from evalpact.metrics.metric import Array
 from evalpact.metrics.ranked_lists import Judgments, Lists, order_within
-from evalpact.runtime.batch import LABEL, Batch, size_of
+from evalpact.runtime.batch import LABEL, Batch, score_column, size_of
 from evalpact.runtime.reading.arrays import filled, from_numpy
 from evalpact.runtime.spool import starts_run
 
@@ -19,11 +18,6 @@ QUERY = "query"  # its hash; only where the unit is not the query itself
 ITEM = "item"  # its text; only where that orders ties
 JUDGED = "judged"
 ADDED = "added"  # only a model's file holds it; only where undefined queries have a stand-in
-
-
-def score_column(model: Model) -> Hashable:
-    """Higher comes first, and NaN was not returned."""
-    return ("score", model.name)
 
 
 class Queries:
@@ -50,7 +44,8 @@ class Queries:
         )
 
     def lists(self, model: Model) -> Lists:
-        scores = self._batch[score_column(model)]
+        """A higher score comes first, and an item with none was not returned."""
+        scores = self._batch[score_column(model.name)]
         returned = np.flatnonzero(~np.isnan(scores))
         order = returned[order_within(self.of_item[returned], -scores[returned])]
         opens_tie = starts_run(scores[order]) | starts_run(self.of_item[returned])

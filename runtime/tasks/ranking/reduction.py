@@ -8,12 +8,13 @@ import numpy as np
 from evalpact.compiler.tasks.ranking import RankingPlan
 from evalpact.metrics.metric import Metric
 from evalpact.metrics.ranking import OverQueries
-from evalpact.runtime.batch import LABEL, ROW, UNIT, WEIGHT, Batch, Columns, join, take
+from evalpact.runtime.batch import LABEL, ROW, UNIT, WEIGHT, Batch, Columns, join, score_column, take
+from evalpact.runtime.estimation.fit import CANDIDATE
 from evalpact.runtime.slicing import group_column
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tasks.ranking.averages import ITEMS, value_column
 from evalpact.runtime.tasks.ranking.constancy import one_value_each
-from evalpact.runtime.tasks.ranking.lists import ADDED, JUDGED, QUERY, Queries, score_column
+from evalpact.runtime.tasks.ranking.lists import ADDED, JUDGED, QUERY, Queries
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Reduction:
         rows: Columns = {name: batch[name][queries.starts] for name in shared if name in batch}
         rows |= {ITEMS: queries.sizes} | self._values(queries)
         if ADDED in batch:  # of a query: the candidate answered it, and nobody had asked it
-            answered = np.logical_or.reduceat(~np.isnan(batch[score_column(self.plan.models[0])]), queries.starts)
+            answered = np.logical_or.reduceat(~np.isnan(batch[score_column(CANDIDATE)]), queries.starts)
             rows[ADDED] = answered & np.logical_and.reduceat(batch[ADDED], queries.starts)
         if ROW in batch:  # without their sign, the rows that the data lack come last
             rows[ROW] = np.minimum.reduceat(batch[ROW].view(np.uint64), queries.starts).view(np.int64)

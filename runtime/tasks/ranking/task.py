@@ -7,21 +7,21 @@ from evalpact.compiler.plan import Model, Refusal
 from evalpact.compiler.tasks.ranking import RankingModel, RankingPlan
 from evalpact.metrics.metric import Array
 from evalpact.metrics.ranking import OverQueries
-from evalpact.runtime.batch import LABEL, Batch, Columns
+from evalpact.runtime.batch import LABEL, Batch, Columns, score_column
 from evalpact.runtime.estimation.fit import Fits, Scene
 from evalpact.runtime.judge import Judge
 from evalpact.runtime.labels import read_actuals
 from evalpact.runtime.preparation import Prepared
-from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.reading.arrays import from_numpy
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.hashing import hash_rows
+from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Details, Task
 from evalpact.runtime.tasks.ranking import constancy
 from evalpact.runtime.tasks.ranking.averages import QueryJudge, averaged_metrics, fit_queries
 from evalpact.runtime.tasks.ranking.details import curve_metrics, ranking_details
-from evalpact.runtime.tasks.ranking.lists import ADDED, ITEM, JUDGED, QUERY, score_column
+from evalpact.runtime.tasks.ranking.lists import ADDED, ITEM, JUDGED, QUERY
 from evalpact.runtime.tasks.ranking.reduction import Reduction
 
 _HIGHEST_GRADE = {"linear": 1e30, "exponential": 100}
@@ -40,7 +40,7 @@ class Ranking(Task):
         """An item that no model returned need not have been judged."""
         unreturned = live.copy()
         for model in self.plan.models:
-            unreturned &= np.isnan(self.read_predictions(chunk, model, live)[score_column(model)])
+            unreturned &= np.isnan(self.read_predictions(chunk, model, live)[score_column(model.name)])
         if not unreturned.any():
             return live
         return live & ~(unreturned & np.isnan(self.read_labels(chunk, unreturned)))
@@ -64,7 +64,7 @@ class Ranking(Task):
         assert isinstance(model, RankingModel)
         held = chunk.held_by(model_file(model))
         values = chunk.numbers(model.output_columns[0], live & held, model_file(model))
-        return {score_column(model): np.where(held, values if model.score else -values, np.nan)}
+        return {score_column(model.name): np.where(held, values if model.score else -values, np.nan)}
 
     def read_extras(self, chunk: Chunk, columns: Batch, live: Array) -> Columns:
         judged = ~np.isnan(columns[LABEL])
