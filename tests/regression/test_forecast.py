@@ -171,3 +171,25 @@ def test_dates_in_digits_can_be_declared():
     columns = '{t: {type: time, format: "%Y%m"}}'
     rows, past = table("id,t,y,new", "a,202402,1,2"), table("id,t,y", "a,202312,1", "a,202401,5")
     assert value(forecast(rows, past, columns=columns, metrics="[mase]"), "mase") == 1 / 4
+
+
+@pytest.mark.parametrize("season", [5, 7])
+def test_a_season_of_working_days_is_a_week(season):
+    days = pd.bdate_range("2026-01-05", periods=20)
+    past = pd.DataFrame({"id": "a", "t": days, "y": np.tile([0, 10, 20, 30, 40], 4) + np.arange(20) // 5})
+    results = forecast(past[15:].assign(new=past.y + 3), past, season=season, models=NAIVE, metrics="[mae, mase]")
+    assert (value(results, "mase"), value(results, "mae", model="seasonal")) == pytest.approx((3, 1))
+
+
+def test_a_series_that_is_not_evaluated_does_not_set_the_step():
+    past = table("id,t,y", "weekly,2026-01-05,1", "weekly,2026-01-12,3", "daily,2026-01-05,1", "daily,2026-01-06,1")
+    assert value(forecast(table("id,t,y,new", "weekly,2026-01-19,5,6"), past, metrics="[mase]"), "mase") == 1 / 2
+
+
+@pytest.mark.parametrize(
+    ("periods", "horizons"),
+    [(("01-02", "01-04"), ["1", "3"]), (("02-01", "04-01"), ["1", "3"]), (("01-04", "01-11"), ["1", "2"])],
+)
+def test_forecasts_that_skip_a_date_keep_their_horizons(periods, horizons):
+    rows = table("id,cut,t,y,new", *(f"a,2026-01-01,2026-{period},5,6" for period in periods))
+    assert list(groups(forecast(rows, origin=True), "horizon")) == horizons

@@ -16,7 +16,7 @@ class History:
     """Values lie by series and then by period. Whatever is asked by place is NaN at `UNKNOWN`."""
 
     def __init__(self, series: Array, periods: Array, values: Array, step: Step, season: int) -> None:
-        self._step, self._season = step, season
+        self._step, self.season = step, season
         starts = np.flatnonzero(starts_run(series))
         self._series = series[starts]
         self._codes = np.append(spread(np.arange(len(starts)), starts, len(series)), UNKNOWN)
@@ -38,7 +38,7 @@ class History:
     def seasonal_value(self, latest: Array, periods: Array) -> Array:
         """The value a whole number of seasons before each period, in the season that ends at `latest`."""
         ahead = self._step.between(self._periods[latest], periods)
-        return self._value_before(latest, -ahead % self._season)
+        return self._value_before(latest, -ahead % self.season)
 
     def scale(self, latest: Array) -> Array:
         """The mean absolute change over one season, up to `latest`. NaN where there is no change to measure."""
@@ -47,7 +47,7 @@ class History:
     @cached_property
     def _scales(self) -> Array:
         places = np.arange(len(self._depths))
-        changes = np.abs(self._values[:-1] - self._value_before(places, self._season))
+        changes = np.abs(self._values[:-1] - self._value_before(places, self.season))
         totals, counts = (_running_totals(each, self._depths) for each in (np.nan_to_num(changes), ~np.isnan(changes)))
         return np.append(np.where(totals > 0, divide(totals, counts), np.nan), np.nan)
 

@@ -69,14 +69,16 @@ def _open(plan: ForecastPlan, timeline: Timeline, data: Source, spill: Path) -> 
         step = _step_without_history(plan, timeline, evaluated.distances, leads) if forecast.origin else None
         return Opened(timeline, step, evaluated.periods, evaluated, None)
     series, periods, values = _read_history(plan, timeline, plan.folder / forecast.history, spill)
-    both = evaluated + Survey.of(series, periods)
-    if len(evaluated.series) and not np.isin(evaluated.series, series).any():
+    wanted = np.isin(series, evaluated.series)  # other series may go by another step
+    if len(evaluated.series) and not wanted.any():
         raise Refusal(
             f"forecast.history, {forecast.history}, holds none of the series that are evaluated. "
             f"Check that it is the right file, and that both spell `{', '.join(forecast.series)}` the same way."
         )
-    step, known = _step(plan, timeline, both.distances), ~np.isnan(values)
-    history = History(series[known], periods[known], values[known], step, forecast.season or 1)
+    both = evaluated + Survey.of(series[wanted], periods[wanted])
+    step, known = _step(plan, timeline, both.distances), wanted & ~np.isnan(values)
+    season = timeline.season_steps(step, forecast.season or 1, both.periods)
+    history = History(series[known], periods[known], values[known], step, season)
     return Opened(timeline, step, both.periods, evaluated, history)
 
 
@@ -131,6 +133,10 @@ def _step(plan: ForecastPlan, timeline: Timeline, distances: Array) -> Step:
 
 def _step_without_history(plan: ForecastPlan, timeline: Timeline, distances: Array, leads: Array) -> Step:
     """The forecasts alone may skip periods, as when each is three days ahead, and then their leads show the step."""
-    if (timeline.kind == "number" or len(leads) == 1) and (step := timeline.step(np.union1d(distances, leads))):
-        return step if len(distances) else replace(step, count=1)
-    return _step(plan, timeline, distances)
+    by_leads = timeline.step(np.union1d(distances, leads))
+    if by_leads and (timeline.kind == "number" or len(leads) == 1):
+        return by_leads if len(distances) else replace(by_leads, count=1)
+    step = _step(plan, timeline, distances)
+    # Weeks and quarters are taken as they are, since their origins often lie between two periods.
+    is_usual = step.count == 1 or step.count % {"day": 7, "month": 3}.get(step.word, np.inf) == 0
+    return by_leads if by_leads and by_leads.word == step.word and not is_usual else step

@@ -13,9 +13,10 @@ from evalpact.metrics.forecast import OverForecasts
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import ROW, Batch, Columns, prediction_column
 from evalpact.runtime.estimation.fit import Fits, Scene
-from evalpact.runtime.preparation import BATCH_ROWS, Prepared
+from evalpact.runtime.preparation import Prepared
 from evalpact.runtime.reading.chunk import Chunk, Coded
 from evalpact.runtime.reading.sources import Source
+from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Details
 from evalpact.runtime.tasks.forecast import forecasts
@@ -92,9 +93,10 @@ class Forecast(Regression):
         return whole.with_whole_units(BATCH_ROWS) if splits_series and unit else whole
 
     def details(self, scene: Scene, fits: Fits, prepared: Prepared) -> Details:
-        details, step, season = super().details(scene, fits, prepared), self._opened.step, self.plan.forecast.season
+        details, step, history = super().details(scene, fits, prepared), self._opened.step, self._opened.history
         if not step:
             return details
+        season = self.plan.forecast.season and (history.season if history else self.plan.forecast.season)
         note = f"The step from one period to the next is {step.words()}"
         return replace(details, notes=(f"{note}, so a season is {step.words(season)}." if season else f"{note}.",))
 
