@@ -88,6 +88,8 @@ class Graded(Task):
             ours, theirs = (
                 marks.passes(batch, each) if of_passes else batch[score_column(each.name)] for each in models
             )
+            if ours.dtype != theirs.dtype:  # a float32 0.7 is the grade 0.7
+                ours, theirs = ours.astype(np.float32), theirs.astype(np.float32)
             kinds = [ours > theirs, ours == theirs, ours < theirs, np.logical_and(ours, theirs)]
             return np.array(kinds) @ weights_of(batch)
 

@@ -104,3 +104,9 @@ def test_the_worst_misses_are_the_lowest_grades(tmp_path):
     plan = compile_text(contract(**BLOCKS | {"data": "{key: id}"}))
     evaluate(plan, table("id,new,old", "fine,4,1", "near,3,1", "far,1,1"), export_errors=tmp_path / "errors.csv")
     assert list(pd.read_csv(tmp_path / "errors.csv").id) == ["far", "near"]
+
+
+def test_the_same_grade_at_two_precisions_is_neither_better_nor_worse():
+    rows = pd.DataFrame({"new": np.float32([0.7, 0.1, 0.9]), "old": [0.7, 0.1, 0.5]})
+    by_grade = judge(rows, **BLOCKS).paired[0]
+    assert (by_grade.better, by_grade.same, by_grade.worse) == (1, 2, 0)
