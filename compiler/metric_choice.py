@@ -3,7 +3,7 @@
 from functools import cache
 
 from evalpact.compiler.measures import as_metric
-from evalpact.compiler.metric_names import built_in_names, canonical_name, is_built_in
+from evalpact.compiler.metric_names import OTHER_NAMES, built_in_names, canonical_name, is_built_in
 from evalpact.compiler.plan import Measure, fold_name
 from evalpact.compiler.tasks.task import AnyTask
 from evalpact.compiler.window import NEEDS_TIME
@@ -47,7 +47,8 @@ class MetricChoice:
         if spelled := canonical_name(self.task.name, name, self.task.classes):
             return find(self.task.name, spelled)
         known = [*built_in_names(self.task.name), *self.draft.contract.measures]
-        mend = suggestion(name, known) if known else "Define it there, as in `{converted: {mean: bought}}`."
+        meant = OTHER_NAMES.get(name.lower(), name)
+        mend = suggestion(meant, known) if known else "Define it there, as in `{converted: {mean: bought}}`."
         raise ValueError(f"{quoted(name)} is neither a metric nor one of the `measures`. {mend}")
 
     def within_reach_of(self, model: str) -> tuple[str, ...]:

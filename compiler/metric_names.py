@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalpact.compiler.classes import class_key
 from evalpact.compiler.spelling import number_text
-from evalpact.metrics.catalogue import CATALOGUE, FAMILIES
+from evalpact.metrics.catalogue import CATALOGUE, FAMILIES, WITHOUT_MEANING
 from evalpact.metrics.metric import Family
 from evalpact.spec.limits import MAX_DEPTH
 from evalpact.spec.values import INNER_SHARE, NOT_NEGATIVE, whole
@@ -15,6 +15,16 @@ _TAKES = {
     "SHARE": "a share between 0 and 1",
     "MARGIN": "a margin, in the label's units",
     "CLASS": "one of `label.classes`",
+}
+
+# What other tools call a metric, where the nearest spelling would be a different one.
+OTHER_NAMES = {
+    **dict.fromkeys(("pr_auc", "auc_pr", "auprc", "aucpr", "ap"), "average_precision"),
+    **dict.fromkeys(("sensitivity", "tpr", "true_positive_rate"), "recall"),
+    **dict.fromkeys(("tnr", "true_negative_rate"), "specificity"),
+    "fpr": "false_positive_rate",
+    "fnr": "false_negative_rate",
+    "ppv": "precision",
 }
 
 
@@ -36,6 +46,8 @@ def canonical_name(task: str, name: str, classes: Sequence[str]) -> str | None:
     if not at and name in CATALOGUE[task]:
         return name
     if family is None:
+        if reason := WITHOUT_MEANING.get(task, {}).get(name):
+            raise ValueError(f"{quoted(name)} has no one meaning under `task: {task}`: {reason}.")
         if at and stem in CATALOGUE[task]:
             raise ValueError(f"{quoted(stem)} takes no value. Remove the `@` and what follows it.")
         if at and (meant := likely(stem, FAMILIES[task])):

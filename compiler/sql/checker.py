@@ -63,6 +63,8 @@ def _call(call: Call, want: Kind | None, inference: Inference) -> Node:
         raise _no_signature(call, inference)
     if call.function in (*COMPARISONS, "in") and any(_is_null(each) for each in call.arguments):
         raise SqlError(f"`{_brief(call)}` compares with null, which matches nothing; write `is null` or `is not null`")
+    if call.function in ("and", "or") and any(_is_number(each) for each in call.arguments):
+        raise SqlError(f"a number is not a condition, in `{_brief(call)}`; to match several, write `x in (0, 1)`")
     _, signature = inference.choose(call, signatures)
     guesses = inference.guesses(call, (Evidence.DEMANDED, want) if want else None)
     parameters = signature.taking(len(call.arguments)) or ()
@@ -83,6 +85,10 @@ def _call(call: Call, want: Kind | None, inference: Inference) -> Node:
 
 def _is_null(node: Node) -> bool:
     return isinstance(node, Value) and node.value is None
+
+
+def _is_number(node: Node) -> bool:
+    return isinstance(node, Value) and node.kind == "number"
 
 
 def _no_signature(call: Call, inference: Inference) -> SqlError:

@@ -19,6 +19,7 @@ DUCKDB = Dialect.get_or_raise("duckdb")
 # Put before a function's name, so that sqlglot leaves the call as it was written.
 CALL_MARK = "call "
 
+_BARE_DATE = re.compile(r"\d{4}([-/])\d\d\1\d\d\b")
 _SIGNS = {*COMPARISONS, "<>", "==", "+", "-", "*", "/", "//", "%", "^", "**", "||", "~", "::"}
 _PUNCTUATION = {*_SIGNS, "(", ")", "[", "]", ",", "."}
 _WITH_OWN_SYNTAX = {"cast", "try_cast", "extract", "position", "substring", "trim", "interval"}
@@ -65,7 +66,10 @@ def _screened_tokens(text: str) -> list[Token]:
     try:
         tokens = DUCKDB.tokenize(text)[1:]
     except TokenError:
-        raise SqlError("a quote or a comment in this SQL never closes; inside text, write ' as ''") from None
+        raise SqlError(
+            "a quote or a comment in this SQL never closes; inside text, write ' as '', and put double quotes round "
+            "all of the SQL if it holds ` #`, which starts a comment in YAML"
+        ) from None
     if tokens and tokens[-1].token_type == TokenType.SEMICOLON:
         tokens.pop()
     if not tokens:
@@ -78,6 +82,8 @@ def _screened_tokens(text: str) -> list[Token]:
     for token, before, word, after in zip(tokens, ["", *words], words, [*words[1:], ""], strict=False):
         if token.token_type not in (TokenType.STRING, TokenType.IDENTIFIER, TokenType.NUMBER):
             _screen(token, before, word, after, present)
+        elif token.token_type == TokenType.NUMBER and (date := _BARE_DATE.match(text, token.start)):
+            raise SqlError(f"{date[0]} would be worked out as arithmetic; a date goes in single quotes: '{date[0]}'")
     _check_nesting(words)
     return tokens
 

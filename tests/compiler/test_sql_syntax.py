@@ -75,6 +75,8 @@ def test_a_reserved_word_has_its_own_message(word, form):
         ("s in ('a' 'b')", "put a comma"),
         ("s in ()", "needs a list"),
         ("x is 5", "compare other values with `=`"),
+        ("x = 0 or 1", r"a number is not a condition.*x in \(0, 1\)"),
+        ("t >= 2031-07-01", "a date goes in single quotes: '2031-07-01'"),
         ("x != null", "write `is null`"),
         ("x not in (1, null)", "compares with null"),
         ("x > 5%", "a share is a decimal"),
