@@ -56,7 +56,7 @@ def describe_slice(slice: Slice) -> str:
         return f"Whether the candidate's score is within {number_text(form.near_threshold)} of its threshold."
     if isinstance(form, ByTask):
         return form.description
-    return f"One group for each pair from {form.cross[0]} and {form.cross[1]}."
+    return f"One group for each {'pair' if len(form.cross) == 2 else 'combination'} from {series(form.cross)}."
 
 
 def describe_check(check: Check) -> str:
@@ -66,12 +66,14 @@ def describe_check(check: Check) -> str:
 def describe_gate(gate: Gate) -> str:
     """What must hold, as a clause that can follow a verdict or stand as a title."""
     judged = {"interval": "", "estimate": ", by its estimate", "no_clear_miss": ", unless it clearly is not"}[gate.by]
+    on_set = f" on the challenge set {gate.challenge}" if gate.challenge else ""
     if gate.max_gap is not None:
-        return f"{gate.metric} differs by at most {number_text(gate.max_gap)} between groups of {gate.slice}{judged}"
+        gap = number_text(gate.max_gap)
+        return f"{gate.metric} differs by at most {gap} between groups of {gate.slice}{on_set}{judged}"
     spell = percent_text if gate.relative else number_text
     bounds = (("at least", gate.at_least), ("at most", gate.at_most))
     must = series(f"{words} {spell(bound)}" for words, bound in bounds if bound is not None)
-    return f"{_gate_subject(gate)} is {must}{_gate_rows(gate)}{judged}"
+    return f"{_gate_subject(gate)} is {must}{_gate_groups(gate)}{on_set}{judged}"
 
 
 def _gate_subject(gate: Gate) -> str:
@@ -82,9 +84,7 @@ def _gate_subject(gate: Gate) -> str:
     return f"the {'relative ' if gate.relative else ''}change in {gate.metric} from {gate.versus}"
 
 
-def _gate_rows(gate: Gate) -> str:
-    if gate.challenge:
-        return f" on the challenge set {gate.challenge}"
+def _gate_groups(gate: Gate) -> str:
     if gate.group:
         return f" where {gate.slice} is {gate.group}"
     return f" in every group of {gate.slice}" if gate.slice else ""

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from evalpact.compiler.groups import group_named, possible_groups
+from evalpact.compiler.groups import group_named, parts_of, possible_groups
 from evalpact.compiler.metric_choice import MetricChoice
-from evalpact.compiler.plan import Gate, Slice, SliceForm
+from evalpact.compiler.plan import ByRecency, Gate, Slice, SliceForm
 from evalpact.compiler.slices import unknown_slice
 from evalpact.compiler.spelling import number_text, out_of_range
 from evalpact.metrics.metric import ArtifactSize, LedgerShare, Metric, Peak
@@ -29,8 +29,10 @@ _CLASHES = {
     ("max_gap", "at_least"): "`max_gap` takes the place of a bound. Write two gates.",
     ("max_gap", "at_most"): "`max_gap` takes the place of a bound. Write two gates.",
     ("max_gap", "group"): "`max_gap` compares all the groups of a slice, so it takes no `group`.",
-    ("max_gap", "versus"): "`max_gap` compares the candidate's own groups, so it takes no `versus`.",
-    ("challenge", "slice"): "A `challenge` set is judged whole, so its gate takes no `slice`.",
+    ("max_gap", "versus"): (
+        "`max_gap` compares the candidate's own groups, so it takes no `versus`. "
+        "To hold each group to the other model, give a bound in its place."
+    ),
 }
 
 
@@ -82,6 +84,11 @@ def _name_faults(
     elif block.slice and block.group and group_named(block.group, block.slice, forms) is None:
         never = f"The slice {quoted(block.slice)} can never have the group {quoted(block.group)}."
         yield "group", f"{never} {possible_groups(forms[block.slice])}"
+    if block.slice and block.challenge and any(isinstance(form, ByRecency) for form in parts_of(block.slice, forms)):
+        yield (
+            "slice",
+            f"{quoted(block.slice)} counts back from the window's end, and a challenge set lies outside time.",
+        )
     if block.versus == CANDIDATE:
         yield "versus", "`versus` compares the candidate with another model, not with itself."
     elif block.versus and block.versus not in choice.task.models and draft.lacks("models", block.versus):
@@ -105,12 +112,17 @@ def _metric_faults(block: GateBlock, metric: Metric, choice: MetricChoice) -> Fa
         yield "metric", f"{name} compares the candidate with another model. Name that model in `versus`."
     if metric.of_two_models and block.relative:
         yield "relative", f"{name} is not a difference, so it cannot be `relative`."
-    if metric.is_count and block.max_gap is not None:
-        yield "max_gap", f"{name} is a count, which grows with a group's size. Take the `max_gap` of a rate."
+    if _adds_up(metric, choice) and block.max_gap is not None:
+        yield "max_gap", f"{name} is a count or a sum, which grows with a group's size. Take the `max_gap` of a rate."
+
+
+def _adds_up(metric: Metric, choice: MetricChoice) -> bool:
+    return metric.is_count or (metric.name in choice.measures and choice.measures[metric.name].as_total)
 
 
 def _bound_faults(block: GateBlock, metric: Metric, choice: MetricChoice, percents: set[str]) -> Faults:
-    is_amount = metric.is_count or "costs" in metric.needs or metric.name.partition("@")[0] in choice.task.amounts
+    in_label_units = metric.name.partition("@")[0] in choice.task.amounts
+    is_amount = _adds_up(metric, choice) or "costs" in metric.needs or in_label_units
     for key, bound in _bounds(block).items():
         what, low, high = _range(block, metric, key)
         if key in percents and not block.relative and is_amount:

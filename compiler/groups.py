@@ -27,18 +27,21 @@ _PERIODS = {
 }
 
 
+def parts_of(slice: str, forms: Mapping[str, SliceForm]) -> list[SliceForm | None]:
+    """The forms that a slice crosses, or else its own."""
+    form = forms.get(slice)
+    return [forms.get(name) for name in form.cross] if isinstance(form, ByCross) else [form]
+
+
 def group_named(written: str, slice: str, forms: Mapping[str, SliceForm]) -> str | None:
     """The group as results spell it, or None if the slice can never have it."""
     group, form = normalize("NFC", written), forms.get(slice)
     if isinstance(form, ByCross):
-        first, second = form.cross
-        # A value may itself hold the separator, so each one is tried as the place where the two meet.
-        for meeting in list(re.finditer(CROSSED, group))[:20]:
-            left = group_named(group[: meeting.start()], first, forms)
-            right = group_named(group[meeting.end() :], second, forms)
-            if left and right:
-                return left + CROSSED + right
-        return None
+        spelled = (
+            [group_named(part, name, forms) or "" for part, name in zip(parts, form.cross, strict=True)]
+            for parts in _splits(group, len(form.cross))
+        )
+        return next((CROSSED.join(parts) for parts in spelled if all(parts)), None)
     if group == MISSING_GROUP:
         return None if isinstance(form, ByRecency | ByThresholdBand) else group
     if isinstance(form, ByCondition | ByRecency | ByThresholdBand):
@@ -50,10 +53,17 @@ def group_named(written: str, slice: str, forms: Mapping[str, SliceForm]) -> str
     return group
 
 
+def _splits(group: str, count: int) -> list[list[str]]:
+    """The ways to cut a cross's group into its parts. In a cross of two, a value may itself hold the separator."""
+    if count > 2:
+        return [parts] if len(parts := group.split(CROSSED)) == count else []
+    return [[group[: each.start()], group[each.end() :]] for each in list(re.finditer(CROSSED, group))[:20]]
+
+
 def possible_groups(form: SliceForm) -> str:
     """A sentence on what the groups of a slice look like."""
     if isinstance(form, ByCross):
-        return f"Its groups join one group of each slice, as in `{form.cross[0]}{CROSSED}{form.cross[1]}`."
+        return f"Its groups join one group of each slice, as in `{CROSSED.join(form.cross)}`."
     if isinstance(form, ByCalendar):
         return f"Its groups look like `{_PERIODS[form.every][1]}`."
     return f"Its groups are {quoted_series(form.names if isinstance(form, ByEdges) else ('true', 'false'))}."

@@ -1,19 +1,20 @@
 """The `measures` block: metrics of the user's own."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from evalpact.compiler.metric_names import is_built_in
-from evalpact.compiler.plan import Expression, Measure, fold_name
+from evalpact.compiler.plan import Expression, Input, Measure, fold_name
 from evalpact.compiler.spelling import number_text
 from evalpact.compiler.tasks.task import AnyTask
 from evalpact.compiler.uses import Role, Sql, roles
 from evalpact.metrics import common
-from evalpact.metrics.metric import Metric
+from evalpact.metrics.metric import Metric, Ratio
 from evalpact.spec.contract import Contract
 from evalpact.spec.tree import KeyPath
 from evalpact.spec.wording import quoted, quoted_series
 
-_FORMS = ({"mean"}, {"sum", "per"}, {"quantile", "of"})
+_FORMS = ({"mean"}, {"sum"}, {"sum", "per"}, {"quantile", "of"})
 
 
 def measure_sql(contract: Contract) -> Iterator[Sql]:
@@ -31,11 +32,18 @@ def compile_measures(task: AnyTask, expressions: Mapping[KeyPath, Expression]) -
             draft.refuse(at, f"{quoted(name)} is a built-in metric. Give the measure another name.")
         elif keys not in _FORMS:
             found = f"This one has {quoted_series(sorted(keys))}." if keys else "This one has none of them."
-            draft.refuse(at, f"A measure has `mean`, or `sum` with `per`, or `quantile` with `of`. {found}")
+            draft.refuse(at, f"A measure has `mean`; `sum`, alone or with `per`; or `quantile` with `of`. {found}")
         elif all((*at, key) in expressions for key in keys - {"quantile"}):
             (amount,) = keys - {"per", "quantile"}
-            total, per = expressions[(*at, amount)], expressions.get((*at, "per"))
-            measures.append(Measure(name=name, total=total, per=per, quantile=block.quantile, better=block.better))
+            measure = Measure(
+                name=name,
+                total=expressions[(*at, amount)],
+                per=expressions.get((*at, "per")),
+                quantile=block.quantile,
+                as_total=keys == {"sum"},
+                better=block.better,
+            )
+            measures.append(measure)
     return tuple(measures)
 
 
@@ -45,9 +53,22 @@ def as_metric(measure: Measure) -> Metric:
     elif measure.per:
         formula = f"the sum of {measure.total.text}, divided by the sum of {measure.per.text}"
     else:
-        formula = f"the mean of {measure.total.text}"
+        formula = f"the {'sum' if measure.as_total else 'mean'} of {measure.total.text}"
     has_per = measure.per is not None
-    return common.measure(measure.name, formula, has_per=has_per, quantile=measure.quantile, better=measure.better)
+    metric = common.measure(measure.name, formula, has_per=has_per, quantile=measure.quantile, better=measure.better)
+    if measure.as_total and isinstance(metric.estimator, Ratio):
+        return replace(metric, estimator=replace(metric.estimator, as_total=True))
+    term = per_if_perfect(measure)
+    return replace(metric, rests_on=replace(metric.rests_on, if_perfect=(term,))) if term else metric
+
+
+def is_decision(value: Input) -> bool:
+    return value.scope == "model" and value.name != "score"
+
+
+def per_if_perfect(measure: Measure) -> str | None:
+    """Where a model's own decisions make `per`, the term that holds a perfect model's."""
+    return f"{measure.name}.per_if_perfect" if measure.per and any(map(is_decision, measure.per.inputs)) else None
 
 
 def own_column_roles(task: AnyTask, measures: tuple[Measure, ...]) -> Iterator[Role]:

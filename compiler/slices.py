@@ -28,6 +28,7 @@ from evalpact.compiler.uses import Role, Sql, roles
 from evalpact.compiler.window import NEEDS_TIME
 from evalpact.spec.contract import CANDIDATE, Contract
 from evalpact.spec.evidence_blocks import SliceBlock, SupportBlock
+from evalpact.spec.limits import MAX_CROSSED
 from evalpact.spec.row_blocks import TimeBlock
 from evalpact.spec.tree import KeyPath
 from evalpact.spec.wording import quoted, quoted_series, suggestion
@@ -79,12 +80,13 @@ def _made_slices(task: AnyTask) -> dict[str, tuple[str, SliceForm]]:
     return made | {FOLD: ("data.fold", ByValue(fold_name(data.fold)))} if data and data.fold else made
 
 
-def unknown_slice(task: AnyTask, name: str) -> str | None:
+def unknown_slice(task: AnyTask, name: str, *, other_than: str | None = None) -> str | None:
     """A sentence to refuse this name with, if the contract surely has no such slice."""
     draft, made = task.draft, _made_slices(task)
     if name in made or not (draft.lacks("slices", name) and draft.parsed("data" if name == FOLD else task.name)):
         return None
-    return f"{quoted(name)} is not one of the `slices`. {suggestion(name, [*draft.contract.slices, *made])}"
+    names = [each for each in (*draft.contract.slices, *made) if each != other_than]
+    return f"{quoted(name)} is not one of the `slices`. {suggestion(name, names)}"
 
 
 def compile_slices(task: AnyTask, expressions: Mapping[KeyPath, Expression]) -> tuple[Slice, ...]:
@@ -130,7 +132,7 @@ def _form(task: AnyTask, name: str, block: SliceBlock, expressions: Mapping[KeyP
             raise _Fault("near_threshold", f"`near_threshold` needs {want}.")
         return ByThresholdBand(block.near_threshold)
     if block.cross is not None:
-        return _cross(task, block.cross)
+        return _cross(task, name)
     where = expressions.get(("slices", name, "where"))
     return ByCondition(where) if where else None
 
@@ -160,12 +162,19 @@ def _check_window_ends(contract: Contract) -> None:
         raise _Fault("last", "`last` counts back from the end of the window. Set `time.before` or `time.last`.")
 
 
-def _cross(task: AnyTask, names: list[str]) -> ByCross:
-    if len(names) != 2 or names[0] == names[1]:
-        raise _Fault("cross", "A cross takes two different slices, as in `[region, plan]`.")
-    for name in names:
-        if unknown := unknown_slice(task, name):
-            raise _Fault("cross", unknown)
-        if isinstance(other := task.draft.contract.slices.get(name), SliceBlock) and other.cross is not None:
-            raise _Fault("cross", f"{quoted(name)} is itself a cross. A cross takes two slices that are not.")
-    return ByCross((names[0], names[1]))
+def _cross(task: AnyTask, name: str) -> ByCross:
+    """A slice that is itself a cross stands for the slices that it crosses."""
+    blocks, parts, seen, waiting = task.draft.contract.slices, [], set(), [name]
+    while waiting and len(seen) < 2 * MAX_CROSSED:
+        if (each := waiting.pop()) in seen:
+            raise _Fault("cross", f"A cross takes different slices, and {quoted(each)} comes into this one twice.")
+        if unknown := unknown_slice(task, each, other_than=name):
+            raise _Fault("cross", f"{unknown} A cross names slices, not columns.")
+        seen.add(each)
+        if isinstance(block := blocks.get(each), SliceBlock) and block.cross is not None:
+            waiting += reversed(block.cross)
+        else:
+            parts.append(each)
+    if waiting or not 2 <= len(parts) <= MAX_CROSSED:
+        raise _Fault("cross", f"A cross takes from two to {MAX_CROSSED} different slices, as in `[region, plan]`.")
+    return ByCross(tuple(parts))

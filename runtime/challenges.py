@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from evalpact.compiler.needs import stored_columns
-from evalpact.compiler.plan import Model, Plan, fold_name
+from evalpact.compiler.plan import ByCalendar, ByCondition, ByCross, Model, Plan, Slice, fold_name
 from evalpact.metrics.metric import ArtifactSize, LedgerShare, Peak
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.reading.sources import Source, column_names
@@ -12,7 +12,7 @@ from evalpact.runtime.reading.sources import Source, column_names
 _QRELS = ("query", "item", "grade")
 
 
-def challenge_plan(plan: Plan, source: Source) -> Plan:
+def challenge_plan(plan: Plan, challenge: str, source: Source) -> Plan:
     """The plan for one challenge set. Every row counts once, and none may go unscored."""
     present = set(map(fold_name, _QRELS if plan.data.format else column_names(source, plan.data.encoding)))
     uses = Counter(column for model in plan.models for column in model.output_columns)
@@ -31,16 +31,16 @@ def challenge_plan(plan: Plan, source: Source) -> Plan:
         own_metrics = tuple(name for name in model.metrics if name in metrics)
         return replace(model, path=None if is_here else model.path, metrics=own_metrics)
 
-    models = tuple(map(for_challenge, plan.models))
+    models, slices = tuple(map(for_challenge, plan.models)), _gated_slices(plan, challenge)
     label = plan.label and replace(
         plan.label, known_at=None, within=None, path=None if holds(plan.label.column) else plan.label.path
     )
     joins = (label and label.path) or any(model.path for model in models)
     # A task whose rows are parts of a whole, such as a query's items, cannot do without its key and its unit.
     key, unit = plan.data.key if joins or plan.joins_in_full else (), plan.task_unit
-    # Where the set has times they are kept for the zone's sake, which prices and measures may depend on.
+    # Where the set has times they are kept for the zone's sake, which prices, measures and slices may depend on.
     time = None
-    if plan.time and _reads_times(plan):
+    if plan.time and _reads_times(plan, slices):
         time = replace(plan.time, start=None, before=None, last=None, as_of=None, given_as_of=None, maturity=None)
     return replace(
         plan,
@@ -51,12 +51,22 @@ def challenge_plan(plan: Plan, source: Source) -> Plan:
         label=label,
         models=models,
         metrics=metrics,
-        slices=(),
+        slices=slices,
         checks=(),
     )
 
 
-def _reads_times(plan: Plan) -> bool:
+def _gated_slices(plan: Plan, challenge: str) -> tuple[Slice, ...]:
+    """A set is sliced only where a gate asks, so it can do without the other slices' columns."""
+    gated = {gate.slice for gate in plan.gates if gate.challenge == challenge}
+    crosses = (each.form for each in plan.slices if each.name in gated and isinstance(each.form, ByCross))
+    names = gated.union(*(form.cross for form in crosses))
+    return tuple(each for each in plan.slices if each.name in names)
+
+
+def _reads_times(plan: Plan, slices: tuple[Slice, ...]) -> bool:
     expressions = [*plan.task_expressions, *(column.sql for column in plan.columns)]
     expressions += [sql for measure in plan.measures for sql in (measure.total, measure.per)]
-    return plan.zone != "UTC" and any(value.type == "time" for sql in expressions if sql for value in sql.inputs)
+    expressions += [each.form.where for each in slices if isinstance(each.form, ByCondition)]
+    in_sql = any(value.type == "time" for sql in expressions if sql for value in sql.inputs)
+    return plan.zone != "UTC" and (in_sql or any(isinstance(each.form, ByCalendar) for each in slices))

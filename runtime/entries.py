@@ -13,6 +13,8 @@ from evalpact.runtime.results import Entry
 
 Findings = Mapping[tuple[str, str | None], Array]  # by metric and slice: -1 for a worse group, 1 for a better one
 
+_NO_FLOOR = Support(0, 0)
+
 
 def above_floor(floor: Support, rows: Array, support: Array) -> Array:
     return (rows >= floor.rows) & (support >= floor.denominator)
@@ -23,13 +25,13 @@ def rows_behind(fit: Fit, model: str, versus: str | None) -> Array:
     return np.minimum(fit.rows_of(model), fit.rows_of(versus or model))
 
 
-def floors(plan: Plan) -> dict[str | None, Support]:
-    """Each slice's floor. The whole cohort has none."""
-    return {None: Support(0, 0), **{each.name: each.support for each in plan.slices}}
+def floors(plan: Plan, challenge: str | None) -> dict[str | None, Support]:
+    """Each slice's floor. The whole cohort has none, and nor has a challenge set, whose rows are no sample."""
+    return {None: _NO_FLOOR, **{each.name: _NO_FLOOR if challenge else each.support for each in plan.slices}}
 
 
 def entries(plan: Plan, fits: Fits, findings: Findings, challenge: str | None = None) -> Iterator[Entry]:
-    for name, floor in floors(plan).items():
+    for name, floor in floors(plan, challenge).items():
         for metric in plan.metrics:
             if (fit := fits.get((metric, name))) is None:
                 continue
@@ -93,8 +95,8 @@ def _stand_in(plan: Plan, fit: Fit, estimate: Estimate, entry: Entry, group: str
 
 def _must_be_defined(plan: Plan, entry: Entry) -> bool:
     """A challenge set often holds one class only, so there it matters only for what a gate asks."""
-    gated = ((gate.challenge, gate.metric) for gate in plan.gates)
-    return plan.undefined == "error" and (not entry.challenge or (entry.challenge, entry.metric) in gated)
+    gated = ((gate.challenge, gate.metric, gate.slice) for gate in plan.gates)
+    return plan.undefined == "error" and (not entry.challenge or (entry.challenge, entry.metric, entry.slice) in gated)
 
 
 def _refusal(fit: Fit, entry: Entry, group: str | None, fault: str) -> Refusal:

@@ -1,11 +1,11 @@
 """The contract's own measures: SQL over a row and what the model decided on it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
 import pyarrow as pa
 
-from evalpact.compiler.measures import as_metric
+from evalpact.compiler.measures import as_metric, is_decision, per_if_perfect
 from evalpact.compiler.needs import DATA, model_file
 from evalpact.compiler.plan import Expression, Input, Measure, Model, Plan, Refusal
 from evalpact.metrics import common
@@ -25,7 +25,7 @@ def metrics_of(plan: Plan) -> dict[str, Metric]:
 
 
 def reads_decision(measure: Measure) -> bool:
-    return any(value.scope == "model" and value.name != "score" for value in measure.inputs)
+    return any(map(is_decision, measure.inputs))
 
 
 def read_measure_inputs(plan: Plan, chunk: Chunk, live: Array) -> Columns:
@@ -45,12 +45,16 @@ def read_measure_inputs(plan: Plan, chunk: Chunk, live: Array) -> Columns:
 def measure_terms(
     plan: Plan, judge: Judge, measure: Measure, batch: Batch, model: Model, place: Callable[[int], str]
 ) -> dict[str, Array]:
+    def read(value: Input) -> pa.Array:
+        if value.scope == "column":
+            return batch[_kept_as(model, value)]
+        return _as_arrow(judge.scoped(batch, model, value))
+
+    def run(sql: Expression, inputs: Iterable[Input]) -> Array:
+        return to_numpy(run_sql(sql, list(map(read, inputs)), size_of(batch), plan.zone).cast("float64"))
+
     def compute(sql: Expression) -> Array:
-        inputs = [
-            batch[_kept_as(model, value)] if value.scope == "column" else _as_arrow(judge.scoped(batch, model, value))
-            for value in sql.inputs
-        ]
-        values = to_numpy(run_sql(sql, inputs, size_of(batch), plan.zone).cast("float64"))
+        values = run(sql, sql.inputs)
         if (bad := ~np.isfinite(values)).any():
             raise Refusal(
                 f"{place(int(batch[ROW][bad].min()))}: in measures.{measure.name}, `{sql.text}` is null or infinite "
@@ -58,8 +62,18 @@ def measure_terms(
             )
         return values
 
+    def if_perfect(sql: Expression) -> Array:
+        """A perfect model decides as the label does. With no label, any row might have counted."""
+        if not plan.label:
+            return np.ones(size_of(batch))
+        truths = (Input("value", value.type, "label") if is_decision(value) else value for value in sql.inputs)
+        return np.nan_to_num(run(sql, truths))
+
     named = zip(common.measure_terms(measure.name), (measure.total, measure.per), strict=True)
-    return {term: compute(sql) for term, sql in named if sql}
+    terms = {term: compute(sql) for term, sql in named if sql}
+    if measure.per and (term := per_if_perfect(measure)):
+        terms[term] = if_perfect(measure.per)
+    return terms
 
 
 def _as_arrow(values: Array | pa.Array) -> pa.Array:

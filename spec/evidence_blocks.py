@@ -39,7 +39,7 @@ class ModelBlock(Block):
 
 class MeasureBlock(Block):
     mean: Sql | None = key("The measure is the mean of this over the rows.", None)
-    sum: Sql | None = key("The measure is the sum of this, divided by the sum of `per`.", None)
+    sum: Sql | None = key("The measure is the sum of this, divided by the sum of any `per`.", None)
     per: Sql | None = key("What `sum` is divided by.", None)
     quantile: Share | None = key("The measure is this quantile of `of`, by linear interpolation.", None)
     of: Sql | None = key("What `quantile` is taken of.", None)
@@ -63,7 +63,7 @@ class SliceBlock(Block):
     where: Sql | None = key("The groups `true` and `false` of a condition.", None)
     last: Length | None = key("The group `true` is this last stretch of the window.", None)
     near_threshold: Number | None = key("The group `true` scores within this of the candidate's threshold.", None)
-    cross: list[Text] | None = key("Two other slices. There is a group for each pair of their groups.", None)
+    cross: list[Text] | None = key("Two or more other slices. There is a group for each combination.", None)
     support: SupportBlock | None = key("This slice's own floor. What it leaves out is the contract's.", None)
 
 

@@ -9,6 +9,7 @@ MAX_MODELS = 100
 MAX_ORACLES = 100  # each is an evaluation, even under `validate`
 MAX_ORACLE_ROWS = 1_000
 MAX_CLASSES = 1_000
+MAX_CROSSED = 6  # slices in one cross
 MAX_DEPTH = 1_000_000  # the K of a metric such as `recall@K`
 MAX_EXPRESSIONS = 1_000
 MAX_SQL_CHARACTERS = 100_000  # in all of a contract's SQL

@@ -7,17 +7,8 @@ import numpy as np
 from evalpact.metrics.intervals.evidence import Bounds
 from evalpact.metrics.metric import Array
 from evalpact.runtime.entries import known
-from evalpact.runtime.gates.trial import (
-    Ruling,
-    Trial,
-    allowed,
-    at_once,
-    growth_to_settle,
-    interval_reason,
-    misses,
-    ruling_for,
-    verdicts,
-)
+from evalpact.runtime.gates.ruling import Ruling, growth_to_floor, growth_to_settle, interval_reason, ruling_for
+from evalpact.runtime.gates.trial import Trial, at_once
 from evalpact.runtime.results import GroupOutcome, Outcome
 
 
@@ -34,30 +25,31 @@ def _one_group(trial: Trial) -> Ruling:
     place = trial.fit.groups.index(group)
     if not trial.judged[place]:
         return _under_floor(trial, place, "the group is under the support floor")
-    found = verdicts(trial.gate, trial.bounds(trial.level), trial.bounds(trial.fail_level))
+    found = trial.verdicts(trial.bounds(trial.level), trial.bounds(trial.fail_level))
     return ruling_for(trial, place, found[place].item())
 
 
 def _every_group(trial: Trial) -> Ruling:
     # Each group must pass, so that side needs no correction. Any one may fail, so that side does.
-    found = verdicts(trial.gate, trial.bounds(trial.level), trial.bounds(trial.corrected_level))
+    found = trial.verdicts(trial.bounds(trial.level), trial.bounds(trial.corrected_level))
     found = np.where(trial.judged, found, "not_judged")
     groups = _outcomes(trial, found)
     if not trial.judged.any():
         return replace(_none_judged(trial, "no group is"), groups=groups)
-    least, most = allowed(trial.gate)
+    least, most = trial.allowed
     margin = np.nan_to_num(np.minimum(trial.estimate.value - least, most - trial.estimate.value), nan=-np.inf)
     verdict = next(each for each in ("fail", "inconclusive", "pass") if (found == each).any())
     among = np.flatnonzero(found == verdict)
     place = int(among[margin[among].argmin()])
     ruling, group = ruling_for(trial, place, found[place].item()), trial.fit.groups[place]
     if verdict == "pass":
-        reason = f"in every group above the floor, {ruling.reason}; `{group}` comes closest"
+        every = "every group" if trial.gate.challenge else "every group above the floor"
+        reason = f"in {every}, {ruling.reason}; `{group}` comes closest"
     else:
         others = f" (and {len(among) - 1:,} more)" if len(among) > 1 else ""
         reason = f"in the group `{group}`{others}, {ruling.reason}"
     ruling = replace(ruling, reason=reason, deciding_group=group)
-    return replace(_unless_hidden(trial, ruling, misses(trial.gate, trial.exact_bounds())), groups=groups)
+    return replace(_unless_hidden(trial, ruling, trial.misses(trial.exact_bounds())), groups=groups)
 
 
 def _gap(trial: Trial) -> Ruling:
@@ -71,7 +63,7 @@ def _gap(trial: Trial) -> Ruling:
     low, high = _gap_bounds(lows[bounded], highs[bounded])
     # A group with no interval leaves the gap's upper end open, but the others can still show that it is too wide.
     to_pass = (low, high) if bounded.all() else (np.array([np.nan]),) * 2
-    verdict = verdicts(trial.gate, to_pass, (low, high))[0].item()
+    verdict = trial.verdicts(to_pass, (low, high))[0].item()
     if verdict == "inconclusive" and not bounded.all():
         place = int(judged[bounded.argmin()])
         ruling = ruling_for(trial, place, verdict)
@@ -80,7 +72,7 @@ def _gap(trial: Trial) -> Ruling:
     else:
         ruling = _gap_ruling(trial, judged, values, (low, high), verdict)
     exact_low, exact_high = trial.exact_bounds()
-    widest = allowed(trial.gate)[1]
+    widest = trial.allowed[1]
     too_far = (exact_high < np.max(lows[bounded], initial=-np.inf) - widest) | (
         exact_low > np.min(highs[bounded], initial=np.inf) + widest
     )
@@ -125,11 +117,11 @@ def _unless_hidden(trial: Trial, ruling: Ruling, plainly_misses: Array) -> Rulin
 
 def _under_floor(trial: Trial, place: int, reason: str) -> Ruling:
     value, low, high = (float(each[place]) for each in (trial.estimate.value, *trial.shown))
-    return Ruling("inconclusive", reason, value, low, high, trial.growth_to_floor(place))
+    return Ruling("inconclusive", reason, value, low, high, growth_to_floor(trial, place))
 
 
 def _none_judged(trial: Trial, too_few: str) -> Ruling:
-    growths = filter(None, map(trial.growth_to_floor, range(len(trial.fit.groups))))
+    growths = filter(None, (growth_to_floor(trial, place) for place in range(len(trial.fit.groups))))
     return Ruling("inconclusive", f"{too_few} above the support floor", growth=min(growths, default=None))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evalpact.compiler.describe import describe_gate
 from evalpact.compiler.plan import Gate, Plan
@@ -9,7 +10,7 @@ from evalpact.runtime.entries import floors, known
 from evalpact.runtime.estimation.fit import CANDIDATE, Fit, Fits
 from evalpact.runtime.estimation.relative import relative
 from evalpact.runtime.gates.forms import rule
-from evalpact.runtime.gates.trial import Ruling, Trial
+from evalpact.runtime.gates.trial import Trial
 from evalpact.runtime.measures import reads_decision
 from evalpact.runtime.results import CheckOutcome, GateOutcome, Verdict
 from evalpact.runtime.wording import sentence
@@ -30,9 +31,10 @@ def _judge_gate(plan: Plan, gate: Gate, fit: Fit, doubt: str | None, evaluated: 
         estimate = fit.of(CANDIDATE)
     else:
         estimate = relative(fit, gate.versus) if gate.relative else fit.versus(gate.versus)
-    ruling = rule(Trial(gate, fit, estimate, floors(plan)[gate.slice], plan.uncertainty.level, fail_level))
+    trial = Trial(gate, fit, estimate, floors(plan, gate.challenge)[gate.slice], plan.uncertainty.level, fail_level)
+    ruling = rule(trial)
     if doubt and ruling.verdict == "pass" and _is_about_decisions(plan, fit):
-        ruling = Ruling("inconclusive", doubt, ruling.value, ruling.low, ruling.high, groups=ruling.groups)
+        ruling = replace(ruling, verdict="inconclusive", reason=doubt, deciding_group=None)
     return GateOutcome(
         name=gate.name,
         statement=describe_gate(gate),
@@ -45,7 +47,7 @@ def _judge_gate(plan: Plan, gate: Gate, fit: Fit, doubt: str | None, evaluated: 
         at_least=gate.at_least,
         at_most=gate.at_most,
         max_gap=gate.max_gap,
-        by="estimate" if gate.challenge or estimate.interval is None else gate.by,
+        by="estimate" if trial.by_value else gate.by,
         severity=gate.severity,
         verdict=ruling.verdict,
         reason=sentence(ruling.reason),

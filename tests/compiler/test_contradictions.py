@@ -117,7 +117,7 @@ def test_models(blocks, key, words):
             "another model that makes decisions",
         ),
         ({"measures": "{Recall: {mean: x}}"}, "measures.Recall", "is a built-in metric"),
-        ({"measures": "{m: {sum: x}}"}, "measures.m", "`sum` with `per`"),
+        ({"measures": "{m: {per: x}}"}, "measures.m", "`sum`, alone or with `per`"),
         ({"measures": "{m: {mean: x, quantile: 0.5}}"}, "measures.m", "This one has `mean` and `quantile`"),
         (
             candidate("score: s", measures="{m: {mean: model.flagged}}", metrics="[m]"),
@@ -155,14 +155,18 @@ def test_metrics(blocks, path, words):
         ("{last: 7d}", {"time": TIMED}, ".last", "Set `time.before` or `time.last`"),
         ("{near_threshold: 0}", {}, ".near_threshold", "above 0"),
         ("{near_threshold: 0.1}", candidate("prediction: s"), ".near_threshold", "has no `threshold`"),
-        ("{cross: [depot]}", {}, ".cross", "two different slices"),
-        ("{cross: [depot, depot]}", {}, ".cross", "two different slices"),
+        ("{cross: [depot]}", {}, ".cross", "from two to 6 different slices"),
+        ("{cross: [depot, depot]}", {}, ".cross", "`depot` comes into this one twice"),
         ("{cross: [depot, fold]}", {}, ".cross", "`fold` is not one of the `slices`"),
-        ("{cross: [depot, x]}", {}, ".cross", "`x` is itself a cross"),
+        ("{cross: [depot, x]}", {}, ".cross", "`x` comes into this one twice"),
     ],
 )
 def test_slices(slice, blocks, key, words):
     assert_refused({"slices": f"{{depot: depot, x: {slice}}}", **blocks}, f"slices.x{key}", words)
+
+
+def test_a_metric_under_another_tools_name_is_not_taken_for_the_nearest_spelling():
+    assert_refused({"metrics": "[pr_auc]"}, "metrics[0]", "Did you mean `average_precision`?")
 
 
 def test_the_fold_keeps_its_name():

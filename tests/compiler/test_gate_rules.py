@@ -11,7 +11,8 @@ SETTING = {
     "costs": "{false_positive: 1, false_negative: 5}",
     "challenges": "{hard: {path: hard.csv}}",
     "slices": "{depot: depot, size: {column: kilos, edges: [2]}, far: {where: km > 9}, new: {last: 7d}, "
-    "week: {column: sent, every: week}, both: {cross: [depot, size]}}",
+    "week: {column: sent, every: week}, both: {cross: [depot, size]}, all: {cross: [both, far]}}",
+    "measures": "{paid: {sum: refund}}",
 }
 
 
@@ -47,8 +48,11 @@ def gate_of(keys):
         ("f1, slice: depot, max_gap: 0.1, versus: old", ".max_gap", "takes no `versus`"),
         ("f1, slice: depot, max_gap: 10", ".max_gap", "a gap in `f1` runs from 0 to 1"),
         ("fn, slice: depot, max_gap: 10", ".max_gap", "is a count"),
+        ("paid, slice: depot, max_gap: 10", ".max_gap", "grows with a group's size"),
+        ("paid, at_most: 10%", ".at_most", "an amount, not a share"),
+        ("f1, slice: all, group: a / <2, at_least: 0", ".group", "as in `depot / size / far`"),
         ("f1, challenge: soft, at_least: 0", ".challenge", "Use `hard`"),
-        ("f1, challenge: hard, slice: depot, at_least: 0", ".challenge", "takes no `slice`"),
+        ("f1, challenge: hard, slice: new, at_least: 0", ".slice", "a challenge set lies outside time"),
         ("artifact_bytes, slice: depot, at_most: 9", ".slice", "is about the model's file"),
         ("artifact_bytes, challenge: hard, at_most: 9", ".challenge", "is about the model's file"),
         ("label_coverage, versus: old, at_least: 0", ".versus", "the cohort's labels"),
@@ -73,6 +77,7 @@ def test_a_gate_that_cannot_be_judged(gate, key, words):
         ("week", "2031-W07", "2031-W07"),
         ("depot", "007", "007"),
         ("depot", "Zu\u0308rich", "Z\u00fcrich"),
+        ("all", "a / <2 / TRUE", "a / <2 / true"),
         ("both", "a / b / <2", "a / b / <2"),
     ],
 )
@@ -90,6 +95,10 @@ def test_a_group_is_spelled_as_results_spell_it(slice, written, group):
         ),
         ("f1, slice: size, group: <2, at_least: 0.5", "f1 is at least 0.5 where size is <2"),
         ("f1, slice: depot, max_gap: 5%", "f1 differs by at most 0.05 between groups of depot"),
+        (
+            "f1, slice: depot, challenge: hard, at_least: 1",
+            "f1 is at least 1 in every group of depot on the challenge set hard",
+        ),
         ("fn, versus: old, at_most: -3", "the change in fn from old is at most -3"),
         ("cost, versus: old, relative: yes, at_most: -7%", "the relative change in cost from old is at most -7%"),
         ("artifact_bytes, versus: old, at_most: 1e6", "the change in artifact_bytes from old is at most 1000000"),

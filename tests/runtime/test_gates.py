@@ -80,6 +80,45 @@ def test_flagging_nothing_in_a_group_does_not_escape(by, verdict):
     )
 
 
+@pytest.mark.parametrize(("unflagged", "verdict"), [("1,0,b", "inconclusive"), ("0,0,b", "pass")])
+def test_a_measure_for_each_flag_excuses_only_a_group_with_nothing_to_flag(unflagged, verdict):
+    rows = table("truth,new,shop", (95, "1,1,a"), (5, "0,1,a"), (60, unflagged))
+    measures = "{hits: {sum: model.flagged and label.positive, per: model.flagged}}"
+    assert gate(rows, "metric: hits, slice: shop, at_least: 0.8", measures=measures).verdict == verdict
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("at_least: 0, at_most: 0", "pass"), ("at_most: -1e-6", "fail")])
+def test_equal_totals_are_equal_however_their_sums_round(bound, verdict):
+    rows = table("truth,new,old,shop", (3000, "0,1,0,a"), (1000, "1,1,0,a"))
+    blocks = {"models": TWO, "costs": "{false_positive: 0.1, false_negative: 0.3}"}
+    assert gate(rows, f"metric: cost, versus: champion, by: estimate, {bound}", **blocks).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "value"),
+    [
+        ("slice: kind, at_least: 0.5", "pass", 1 / 2),
+        ("slice: kind, at_least: 0.6", "fail", 1 / 2),
+        ("slice: kind, group: typo, at_least: 1", "pass", 1),
+        ("slice: kind, group: other, at_least: 0", "inconclusive", None),
+        ("slice: kind, max_gap: 0.4", "fail", 1 / 2),
+        ("slice: both, group: slang / 2031-01-02, at_least: 1", "fail", 0),
+    ],
+)
+def test_the_groups_of_a_challenge_set_have_no_floor(tmp_path, text, verdict, value):
+    lines = ["1,1,typo,2031-01-01T10:00Z", "1,1,slang,2031-01-01T10:00Z", "1,0,slang,2031-01-01T20:00Z"]
+    (tmp_path / "hard.csv").write_text("\n".join(["truth,new,kind,sent", *lines]))
+    (outcome,) = judge(
+        table("truth,new,kind,sent,shop", "1,1,other,2031-05-01,a"),
+        folder=tmp_path,
+        time="{column: sent, zone: Asia/Tokyo, from: 2031-04-01}",
+        slices="{shop: shop, kind: kind, day: {column: sent, every: day}, both: {cross: [kind, day]}}",
+        challenges="{hard: {path: hard.csv}}",
+        gates=f"[{{metric: recall, challenge: hard, {text}}}]",
+    ).gates
+    assert (outcome.verdict, outcome.value, outcome.low) == (verdict, value, None)
+
+
 @pytest.mark.parametrize(
     ("shops", "text", "verdict"),
     [

@@ -52,6 +52,21 @@ def test_a_row_stands_at_the_middle_of_its_weight():
     assert value(results, "q") == 20 + 10 * (4 - 3) / (7 - 3)
 
 
+@pytest.mark.parametrize("sql", ["x", "x > 5"])
+def test_a_sum_alone_is_a_total_and_a_large_group_is_no_worse_for_it(sql):
+    results = judge(
+        table("truth,new,x,shop", (300, "0,0.9,1,a"), (200, "0,0.9,9,a"), (30, "0,0.9,1,b"), (20, "0,0.9,9,b")),
+        costs=f"{{false_positive: {sql}, false_negative: 0}}",
+        measures=f"{{paid: {{sum: 'if(model.flagged and not label.positive, {sql}, 0)', better: lower}}}}",
+        metrics="[paid, cost]",
+        slices="{shop: shop}",
+    )
+    paid, cost = entry(results, "paid"), entry(results, "cost")
+    assert paid.value == (330 + 9 * 220 if sql == "x" else 220)
+    assert (paid.low, paid.high) == pytest.approx((cost.low, cost.high), rel=0.05)
+    assert not any(each.finding for each in results.metrics)
+
+
 def test_a_null_in_a_measure_is_refused():
     with pytest.raises(Refusal, match=r"line 3: in measures.spend, `x` is null.*coalesce\(x, 0\)"):
         judge(table("truth,new,x", "1,0.9,1", "1,0.9,"), measures="{spend: {mean: x}}", metrics="[spend]")
