@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from evalpact.compiler.needs import DATA, LABELS, stored_columns
 from evalpact.compiler.plan import Plan, Refusal
 from evalpact.metrics.metric import Array
-from evalpact.runtime.reading.arrays import TEXT, filled, from_numpy, from_strings, whole
+from evalpact.runtime.reading.arrays import TEXT, filled, from_numpy, from_strings, to_numpy, whole
 from evalpact.runtime.reading.joins import Matches, Side
 from evalpact.runtime.reading.messages import shown
 from evalpact.runtime.reading.table import NO_ROW, Cells, Table
@@ -99,20 +99,14 @@ class FullJoin:
         known = pc.unique(pa.concat_arrays([whole(files[role]["k0"]) for role in (DATA, *self._bringing_queries)]))
         queries = {role: filled(pc.index_in(whole(file["k0"]), known), _NONE) for role, file in files.items()}
         places, sources = _match(queries, {role: whole(file["k1"]) for role, file in files.items()})
-        rows = {
-            role: np.append(filled(whole(file["position"]), 0), NO_ROW)[places[role]] for role, file in files.items()
-        }
-        for file, role in enumerate(self._joined, 1):
-            added = (rows[DATA] == NO_ROW) & (rows[role] >= 0)
-            rows[DATA] = np.where(added, row_number(file, rows[role], len(rows)), rows[DATA])
+        rows = self._row_numbers(files, places)
 
-        in_data, first_places = np.unique(queries[DATA], return_index=True)
+        first_in_data, (in_data, firsts) = np.full(len(known), _NONE), np.unique(queries[DATA], return_index=True)
+        first_in_data[in_data] = firsts
+        query_of_row = np.concatenate(list(queries.values()))[sources]
+        places[DATA] = np.where(places[DATA] == _NONE, first_in_data[query_of_row], places[DATA])
         for role in self._joined:
             self._matched[role] += int(np.count_nonzero(np.isin(queries[role], in_data)))
-        first_of_query = np.full(len(known), _NONE)
-        first_of_query[in_data] = first_places
-        firsts = first_of_query[np.concatenate(list(queries.values()))[sources]]
-        places[DATA] = np.where(places[DATA] == _NONE, firsts, places[DATA])
 
         naming = {column: cells.take(from_numpy(sources)) for column, cells in self._naming(files).items()}
         joined = {}
@@ -124,6 +118,13 @@ class FullJoin:
             }
             joined[role] = Cells(side.table, pa.table(columns), rows[role])
         return joined
+
+    def _row_numbers(self, files: Mapping[str, pa.Table], places: Mapping[str, Array]) -> dict[str, Array]:
+        rows = {role: np.append(to_numpy(whole(files[role]["position"])), NO_ROW)[places[role]] for role in files}
+        for file, role in enumerate(self._joined, 1):
+            added = (rows[DATA] == NO_ROW) & (rows[role] >= 0)
+            rows[DATA] = np.where(added, row_number(file, rows[role], len(rows)), rows[DATA])
+        return rows
 
     def _naming(self, files: Mapping[str, pa.Table]) -> dict[str, pa.Array]:
         """The query and the item, or what they are derived from, in all the files one after another."""

@@ -13,17 +13,17 @@ from evalpact.metrics.forecast import OverForecasts
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import ROW, Batch, Columns, prediction_column
 from evalpact.runtime.estimation.fit import Fits, Scene
+from evalpact.runtime.judge import Judge
 from evalpact.runtime.preparation import Prepared
 from evalpact.runtime.reading.chunk import Chunk, Coded
 from evalpact.runtime.reading.sources import Source
 from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Details
-from evalpact.runtime.tasks.forecast import forecasts
+from evalpact.runtime.tasks.forecast import forecasts, mase
 from evalpact.runtime.tasks.forecast.history import UNKNOWN, History
 from evalpact.runtime.tasks.forecast.opening import Opened, open_series, read_series
 from evalpact.runtime.tasks.regression.task import Regression
-from evalpact.runtime.tasks.regression.terms import SCALE
 
 
 class Forecast(Regression):
@@ -33,7 +33,7 @@ class Forecast(Regression):
 
     def __init__(self, plan: ForecastPlan) -> None:
         super().__init__(plan)
-        self.fitters = {**self.fitters, OverForecasts: forecasts.fit_over_forecasts}
+        self.fitters = {**self.fitters, OverForecasts: mase.fit_over_forecasts}
         self._scales = "mase" in plan.metrics
 
     def open(self, data: Source, spill: Path) -> None:
@@ -66,7 +66,7 @@ class Forecast(Regression):
         }
         if self._scales:
             history, latest = self._known(chunk, live)
-            extras[SCALE] = np.nan_to_num(history.scale(latest), nan=np.inf)
+            extras[mase.SCALE] = np.nan_to_num(history.scale(latest), nan=np.inf)
         return extras
 
     def read_slice(self, chunk: Chunk, name: str, live: Array) -> Coded:
@@ -79,6 +79,9 @@ class Forecast(Regression):
             opened.timeline.horizons(opened.step, origins, periods, np.isin(origins, opened.periods)), live, str
         )
 
+    def settle(self, rows: Spool, tuning: Spool | None) -> Judge:
+        return mase.ScaledErrors(self.plan)
+
     def arrange(self, rows: Spool, prepared: Prepared) -> Spool:
         unit = self.plan.data.unit
         splits_series = not (unit and set(unit) <= set(self.plan.forecast.series))
@@ -89,7 +92,7 @@ class Forecast(Regression):
             raise forecasts.repeat_refusal(min(repeats), prepared.place, self._opened.timeline.name, rule)
         if not self._scales:
             return rows
-        whole = whole.extend(partial(forecasts.votes, [None, *(each.name for each in self.plan.slices)]))
+        whole = whole.extend(partial(mase.votes, [None, *(each.name for each in self.plan.slices)]))
         return whole.with_whole_units(BATCH_ROWS) if splits_series and unit else whole
 
     def details(self, scene: Scene, fits: Fits, prepared: Prepared) -> Details:

@@ -21,9 +21,9 @@ from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Details, Task
 from evalpact.runtime.tasks.multiclass.choices import Choices, output_column
 from evalpact.runtime.tasks.multiclass.details import class_details
-from evalpact.runtime.tasks.multiclass.of_counts import fit_class_counts
-from evalpact.runtime.tasks.multiclass.of_ranks import fit_class_ranks
-from evalpact.runtime.tasks.multiclass.one_class import fit_single_classes
+from evalpact.runtime.tasks.multiclass.fit_counts import fit_class_counts
+from evalpact.runtime.tasks.multiclass.fit_one_class import fit_single_classes
+from evalpact.runtime.tasks.multiclass.fit_ranks import fit_class_ranks
 from evalpact.runtime.tasks.multiclass.scores import check_probabilities, class_score_column, highest
 
 

@@ -11,7 +11,7 @@ from evalpact.runtime.batch import Batch, weights_of
 from evalpact.runtime.estimation.fit import CANDIDATE, Scene
 from evalpact.runtime.results import Curve, PairedOutcomes
 from evalpact.runtime.task import Details
-from evalpact.runtime.tasks.ranking.averages import as_terms, averaged_metrics, value_column
+from evalpact.runtime.tasks.ranking.terms import as_terms, averaged_metrics, value_column
 
 _ALWAYS_SHOWN = 10
 _CUTS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)

@@ -12,9 +12,9 @@ from evalpact.runtime.batch import LABEL, ROW, UNIT, WEIGHT, Batch, Columns, joi
 from evalpact.runtime.estimation.fit import CANDIDATE
 from evalpact.runtime.slicing import group_column
 from evalpact.runtime.spool import Spool
-from evalpact.runtime.tasks.ranking.averages import ITEMS, value_column
 from evalpact.runtime.tasks.ranking.constancy import one_value_each
 from evalpact.runtime.tasks.ranking.lists import ADDED, JUDGED, QUERY, Queries
+from evalpact.runtime.tasks.ranking.terms import ITEMS, value_column
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,11 @@ from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Details, Task
 from evalpact.runtime.tasks.ranking import constancy
-from evalpact.runtime.tasks.ranking.averages import QueryJudge, averaged_metrics, fit_queries
 from evalpact.runtime.tasks.ranking.details import curve_metrics, ranking_details
+from evalpact.runtime.tasks.ranking.fit import fit_queries
 from evalpact.runtime.tasks.ranking.lists import ADDED, ITEM, JUDGED, QUERY
 from evalpact.runtime.tasks.ranking.reduction import Reduction
+from evalpact.runtime.tasks.ranking.terms import QueryJudge, averaged_metrics
 
 _HIGHEST_GRADE = {"linear": 1e30, "exponential": 100}
 

@@ -1,4 +1,4 @@
-"""The regression task's errors, with their prices and curves. The forecast task builds on them."""
+"""The regression task: errors, with their prices and curves. The forecast task builds on them."""
 
 from evalpact.runtime.tasks.regression.task import Regression
 

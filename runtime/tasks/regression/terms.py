@@ -13,10 +13,7 @@ from evalpact.runtime.batch import LABEL, Batch, prediction_column, size_of
 from evalpact.runtime.estimation.fit import CANDIDATE
 from evalpact.runtime.judge import Judge
 
-# Columns that depend on the slice, and so are laid over a batch only while one slice is tallied.
-GROUP_MEAN = "group mean"
-VOTE = "vote"
-SCALE = "scale"  # of a forecast's errors; infinite where it has none
+GROUP_MEAN = "group mean"  # it depends on the slice, and so is laid over a batch only while one slice is tallied
 
 
 def quantile_column(model: str, share: float) -> Hashable:
@@ -82,13 +79,11 @@ _TERMS: dict[str, Callable[[ModelRows], Array]] = {
     "zero": lambda rows: rows.actual == 0,
     "not_zero": lambda rows: rows.actual != 0,
     "spread": lambda rows: (rows.actual - rows.batch[GROUP_MEAN]) ** 2,
-    "vote": lambda rows: rows.batch[VOTE] * np.isfinite(rows.batch[SCALE]),
     "error": lambda rows: rows.error,
     "abs_error": lambda rows: rows.size,
     "squared_error": lambda rows: rows.error**2,
     "relative_error": lambda rows: rows.size_over(np.abs(rows.actual)),
     "symmetric_error": lambda rows: 2 * rows.size_over(np.abs(rows.actual) + np.abs(rows.predicted)),
-    "scaled_error": lambda rows: rows.batch[VOTE] * rows.size / rows.batch[SCALE],
     "wrong": lambda rows: differ(rows.predicted, rows.batch[LABEL]),
     "cost": lambda rows: rows.batch[cost_column(rows.model)],
     "agrees": lambda rows: ~differ(rows.predicted, rows.batch[prediction_column(CANDIDATE)]),
@@ -104,7 +99,7 @@ _TERMS_AT: dict[str, Callable[[ModelRows, float], Array]] = {
 @dataclass(frozen=True)
 class Errors(Judge):
     plan: RegressionPlan
-    shared_terms: Collection[str] = ("rows", "actual", "abs_actual", "zero", "not_zero", "spread", "vote")
+    shared_terms = ("rows", "actual", "abs_actual", "zero", "not_zero", "spread")
 
     def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
         rows, terms = ModelRows(batch, model.name), {}

@@ -1,4 +1,4 @@
-"""Each class against the rest. The binary task's passes do the work, so a class gets the same intervals."""
+"""Each class against the rest. The shared passes do the work, so a class gets a binary task's intervals."""
 
 from collections import defaultdict
 from collections.abc import Sequence

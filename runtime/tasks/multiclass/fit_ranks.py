@@ -19,9 +19,9 @@ from evalpact.runtime.estimation.ranks import reweigh_ranks
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tally import groups_of, tally
 from evalpact.runtime.tasks.multiclass.choices import actual_of
-from evalpact.runtime.tasks.multiclass.class_fit import ClassFit, class_adder, squares_of
 from evalpact.runtime.tasks.multiclass.counts import ClassCounts, count_classes
-from evalpact.runtime.tasks.multiclass.one_class import ACTUAL, ranked_for
+from evalpact.runtime.tasks.multiclass.fit import ClassFit, class_adder, squares_of
+from evalpact.runtime.tasks.multiclass.fit_one_class import ACTUAL, ranked_for
 from evalpact.runtime.tasks.multiclass.scores import scores_of
 from evalpact.runtime.tasks.multiclass.standing import added, average_standing, shares_in
 

@@ -11,8 +11,7 @@ from evalpact.runtime.estimation.amounts import AmountFit
 from evalpact.runtime.estimation.fit import CANDIDATE, Fit, Fits, Scene
 from evalpact.runtime.estimation.stakes import Stake
 from evalpact.runtime.estimation.sum_table import fit_sums
-
-GRADE = "grade"
+from evalpact.runtime.tasks.graded.marks import GRADE
 
 
 def fit_mean_grades(scene: Scene, metrics: Sequence[Metric]) -> Fits:

@@ -19,8 +19,8 @@ from evalpact.runtime.estimation.fit import CANDIDATE, Fits, Reweigh, Scene, gro
 from evalpact.runtime.estimation.sums import COMPLEX_STEP
 from evalpact.runtime.tally import groups_of, tally
 from evalpact.runtime.tasks.multiclass.choices import Choices, actual_of, predicted_of
-from evalpact.runtime.tasks.multiclass.class_fit import ClassFit, class_adder, squares_of
 from evalpact.runtime.tasks.multiclass.counts import ClassCounts, count_classes
+from evalpact.runtime.tasks.multiclass.fit import ClassFit, class_adder, squares_of
 from evalpact.runtime.tasks.multiclass.standing import Standing, added, average_standing
 
 

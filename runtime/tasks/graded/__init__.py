@@ -1,0 +1,5 @@
+"""The graded task: marks that graders have given, and their mean."""
+
+from evalpact.runtime.tasks.graded.task import Graded
+
+__all__ = ["Graded"]

@@ -1,0 +1,53 @@
+"""Each model's grade on each row, and the terms that follow from it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from evalpact.compiler.plan import Input, Model
+from evalpact.compiler.tasks.graded import GradedModel, GradedPlan
+from evalpact.metrics.metric import Array
+from evalpact.runtime.batch import Batch, score_column, size_of
+from evalpact.runtime.cuts import flagged
+from evalpact.runtime.judge import Judge
+
+GRADE = "grade"
+
+
+@dataclass(frozen=True)
+class Marks(Judge):
+    plan: GradedPlan
+    all_pass: bool | None = None  # in place of what the grades say
+
+    def passes(self, batch: Batch, model: GradedModel) -> Array:
+        assert model.pass_from is not None
+        if self.all_pass is not None:
+            return np.full(size_of(batch), self.all_pass)
+        return flagged(batch[score_column(model.name)], model.pass_from, "positive")
+
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        assert isinstance(model, GradedModel)
+        terms = {"rows": np.ones(size_of(batch), bool), GRADE: batch[score_column(model.name)].astype(float)}
+        if model.pass_from is not None:
+            terms["passes"] = self.passes(batch, model)
+        if "agrees" in names or "newly_wrong" in names:
+            agrees = terms["passes"] == self.passes(batch, self.plan.models[0])
+            terms |= {"agrees": agrees, "newly_wrong": terms["passes"] & ~agrees}
+        return terms
+
+    def scoped(self, batch: Batch, model: Model, value: Input) -> Array:
+        assert isinstance(model, GradedModel)
+        return batch[score_column(model.name)] if value.name == "score" else self.passes(batch, model)
+
+    def misses(self, batch: Batch, model: Model) -> Array | None:
+        """The further under the pass mark, the worse."""
+        assert isinstance(model, GradedModel)
+        if model.pass_from is None:
+            return None
+        return np.where(self.passes(batch, model), 0, 1 + model.pass_from - batch[score_column(model.name)])
+
+    def other_ways(self, batch: Batch, chance: Literal["decision", "label"]) -> Iterator[tuple[Judge, Batch]]:
+        for way in (False, True) if chance == "decision" else ():
+            yield replace(self, all_pass=way), batch
