@@ -17,6 +17,13 @@ _TASKS: dict[str, Sequence[Metric | Family]] = {
     "experiment": (),
 }
 
+# The metrics of other tasks that a task leaves out on purpose, each with the reason and what to use instead.
+WITHOUT_MEANING: dict[str, dict[str, str]] = {
+    "regression": regression.WITHOUT_MEANING,
+    "forecast": regression.WITHOUT_MEANING,
+    "ranking": ranking.WITHOUT_MEANING,
+}
+
 FAMILIES: dict[str, dict[str, Family]] = {
     task: {each.stem: each for each in listed if isinstance(each, Family)} for task, listed in _TASKS.items()
 }

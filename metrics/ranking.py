@@ -98,3 +98,10 @@ METRICS: tuple[Metric | Family, ...] = (
     common.LABEL_COVERAGE,
     common.ARTIFACT_BYTES,
 )
+
+WITHOUT_MEANING = {
+    "agreement": "two lists can agree in their first item, their top K or their whole order. "
+    "To compare two rankers, gate on a metric such as `ndcg@10` with `versus`",
+    "newly_wrong": "a list is better or worse, never just right or wrong. Gate on a metric such as `hit_rate@10` with "
+    "`versus`; the report also counts the queries that each model wins",
+}

@@ -204,3 +204,8 @@ METRICS: tuple[Metric | Family, ...] = (
         needs=(*_POINT, "another_model"),
     ),
 )
+
+WITHOUT_MEANING = {
+    "newly_wrong": "a predicted number is near or far, never just right or wrong. "
+    "Say how far is wrong, with `under_by@5` or `over_by@5`, and gate on that with `versus`",
+}

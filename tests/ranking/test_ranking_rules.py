@@ -126,3 +126,9 @@ def test_the_worst_queries_are_exported_whole(tmp_path):
 )
 def test_two_spellings_of_one_value_do_not_vary(blocks, first, second):
     assert value(rank(table(HEADER, f"tent,a,1,1,{first}", f"tent,b,0,2,{second}"), **blocks), "mrr") == 1 / 2
+
+
+@pytest.mark.parametrize(("name", "why"), [("agreement", "their top K"), ("newly_wrong", "better or worse")])
+def test_a_metric_of_decisions_is_refused_with_the_reason(name, why):
+    with pytest.raises(Refusal, match=f"`{name}` has no one meaning under `task: ranking`: .*{why}.*`versus`"):
+        compile_text(contract(**BLOCKS | {"metrics": f"[{name}]"}))

@@ -104,3 +104,8 @@ def test_bands_of_the_prediction_hold_many_rows_each(offset):
 
 def test_a_few_rows_are_not_drawn_as_points():
     assert [curve.kind for curve in regress(noisy(9), details=True).curves] == ["errors"]
+
+
+def test_newly_wrong_is_refused_with_what_to_use_instead():
+    with pytest.raises(Refusal, match=r"`newly_wrong` has no one meaning under `task: regression`: .*`under_by@5`"):
+        regress(table("y,new", "1,1"), metrics="[newly_wrong]")
