@@ -83,13 +83,14 @@ class Trial:
         return np.where(self.misses(to_fail), "fail", np.where(passes, "pass", "inconclusive"))
 
     def exact_bounds(self) -> Bounds:
-        """Corrected bounds that hold however small a group is, for looking under the floor."""
-        interval = self.estimate.interval
+        """Corrected bounds for looking under the floor. An interval with one end, or no width, can still miss."""
+        interval, value = self.estimate.interval, self.estimate.value
         if interval is None:
-            return self.estimate.value, self.estimate.value
-        return (
-            interval.exact_at(self.corrected_level) if interval.exact_at else self.estimate.bounds(self.corrected_level)
-        )
+            return value, value
+        if interval.exact_at:
+            return interval.exact_at(self.corrected_level)
+        low, high = np.where(interval.too_few, np.nan, interval.at(self.corrected_level))
+        return np.minimum(low, value), np.maximum(high, value)
 
     def held_under_by_candidate(self) -> Array:
         """Groups with enough rows and labels, that only the candidate's own decisions put under the floor."""

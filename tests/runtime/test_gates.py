@@ -70,6 +70,14 @@ def test_a_small_group_is_not_judged_unless_it_plainly_misses():
     )
 
 
+@pytest.mark.parametrize("measure", ["mean: ms", "quantile: 0.95, of: ms"])
+@pytest.mark.parametrize(("ms", "verdict"), [(3000, "inconclusive"), (30, "pass")])
+def test_a_small_group_can_plainly_miss_though_its_interval_is_withheld(measure, ms, verdict):
+    rows = table("truth,new,shop,ms", *(f"1,1,a,{each % 97}" for each in range(300)), (40, f"1,1,b,{ms}"))
+    outcome = gate(rows, "metric: wait, slice: shop, at_most: 200", measures=f"{{wait: {{{measure}}}}}")
+    assert (outcome.verdict, outcome.groups[1].low) == (verdict, None)
+
+
 @pytest.mark.parametrize(
     ("by", "verdict"), [("interval", "inconclusive"), ("estimate", "inconclusive"), ("no_clear_miss", "pass")]
 )
