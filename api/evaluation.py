@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from evalpact.compiler.as_of import with_as_of
 from evalpact.compiler.compile import compile_with_text
 from evalpact.compiler.plan import Plan, Refusal
+from evalpact.contracts import contract_path
 from evalpact.exporting import exporting
 from evalpact.publishing import publish
 from evalpact.reports.formats import DEFAULT_FORMATS
@@ -42,7 +43,7 @@ def run(
     if isinstance(contract, Plan):
         job = Job(plan=with_as_of(contract, time), data=rows)
     else:
-        path = Path(contract).absolute()  # a notebook may change folder before it saves
+        path = contract_path(contract).absolute()  # a notebook may change folder before it saves
         plan, resolved = compile_with_text(path)
         job = Job(plan=with_as_of(plan, time), data=rows, contract=path, resolved=resolved)
     with exporting(job, None if export_errors is None else Path(export_errors)) as errors:
@@ -97,7 +98,12 @@ class Evaluation:
         for key, value in (wanted | {"challenge": challenge}).items():
             present = dict.fromkeys(getattr(entry, key) for entry in matching)
             if value not in present:
-                raise Refusal(f"The results have no entry with {key}={value!r}. There are: {list(present)[:20]}.")
+                hint = (
+                    " Give its `slice` too."
+                    if key == "group" and slice is None
+                    else f" There are: {list(present)[:20]}."
+                )
+                raise Refusal(f"The results have no entry with {key}={value!r}.{hint}")
             matching = [entry for entry in matching if getattr(entry, key) == value]
         return matching[0]
 

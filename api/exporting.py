@@ -7,8 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evalpact.compiler.plan import Refusal
-from evalpact.reports.folder import EVALUATIONS
-from evalpact.reports.manifest import MANIFEST, RESULTS
+from evalpact.reports.folder import EVALUATIONS, reports_around
 from evalpact.reports.verification import STAGING_PREFIX
 from evalpact.stages import Job
 
@@ -32,8 +31,7 @@ def exporting(job: Job, file: Path | None, out: Path | None = None) -> Iterator[
 def _faults(job: Job, target: Path, out: Path | None) -> Iterator[str]:
     if target.suffix.lower() != ".csv":
         yield "they are written as CSV. Give a name that ends in .csv."
-    reports = [job.plan.folder / EVALUATIONS, *filter(None, [out])]
-    reports += [each for each in target.parents if (each / MANIFEST).is_file() and (each / RESULTS).is_file()]
+    reports = [job.plan.folder / EVALUATIONS, *filter(None, [out]), *reports_around(target)]
     if any(target.is_relative_to(folder.resolve()) for folder in reports):
         yield "it lies among reports, which hold no rows of data. Choose a place outside the report's folder."
     for role, path in (job.files | ({"the contract": job.contract} if job.contract else {})).items():

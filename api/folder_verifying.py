@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from evalpact.compiler.plan import Refusal
-from evalpact.reports.manifest import MANIFEST, Manifest
+from evalpact.reports.manifest import MANIFEST, RESULTS, Manifest
 from evalpact.reports.signatures import Signature, objections, read_signatures
 from evalpact.reports.verification import inspect, manifest_disagreements, stored_results
 from evalpact.runtime.results import Results
@@ -25,8 +25,11 @@ class Verification:
 
 def verify_folder(folder: Path, *, signers: Path | None, now: datetime) -> Verification:
     """Only with `signers` can there be objections."""
-    if not (folder / MANIFEST).exists() and (inner := sorted(folder.glob(f"*/{MANIFEST}"))):
-        raise Refusal(f"{folder} holds reports, and is not one. Give one of them, such as {inner[0].parent}.")
+    below = (manifest for depth in ("*", "*/*") for manifest in sorted(folder.glob(f"{depth}/{MANIFEST}")))
+    if not (folder / MANIFEST).exists() and not (folder / RESULTS).exists() and (inner := next(below, None)):
+        raise Refusal(f"{folder} holds reports, and is not one. Give one of them, such as {inner.parent}.")
+    if folder.is_file():
+        raise Refusal(f"{folder} is a file. Give a report's folder, which is the one that holds {MANIFEST}.")
     if not folder.is_dir():
         raise Refusal(f"There is no folder {folder}. Give a report's folder, such as evaluations/NAME/VERSION+ID.")
     found = Verification()
@@ -44,5 +47,5 @@ def verify_folder(folder: Path, *, signers: Path | None, now: datetime) -> Verif
     found.signatures, broken = read_signatures(folder, signers, now)
     found.problems += broken
     if signers:
-        found.objections += objections(found.signatures, manifest.verdict, now)
+        found.objections += dict.fromkeys(objections(found.signatures, manifest.verdict, now))
     return found

@@ -1,18 +1,17 @@
 """`evalpact.sample_size`."""
 
 from os import PathLike
-from pathlib import Path
 
-from evalpact.compiler.compile import compile_file
 from evalpact.compiler.plan import Refusal
 from evalpact.compiler.tasks.experiment import ExperimentPlan
+from evalpact.contracts import compile
 from evalpact.oracles.check import check_oracles
 from evalpact.runtime.tasks.experiment.size import SampleSize, planned_size
 
 
 def sample_size(contract: str | PathLike[str]) -> SampleSize:
     """The units and days that the experiment in this file needs. It reads no data."""
-    plan = compile_file(Path(contract))
+    plan = compile(contract)
     if not isinstance(plan, ExperimentPlan):
         raise Refusal(f"{contract}: only `task: experiment` has a sample size, and this is `task: {plan.task}`.")
     if not plan.experiment.primary:

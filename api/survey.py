@@ -16,6 +16,7 @@ from evalpact.runtime.reading.sources import column_names
 from evalpact.runtime.reading.table import Table
 from evalpact.runtime.reading.texts import to_coded
 from evalpact.runtime.reading.times import to_times
+from evalpact.runtime.usable_columns import usable_columns
 
 FIRST_ROWS = 100_000
 FEW_VALUES = 12
@@ -45,8 +46,10 @@ class Survey:
 
 
 def survey(data: Path, encoding: str) -> Survey:
-    names = {fold_name(name): name.strip() for name in column_names(data, encoding)}
-    first = next(_table(data, tuple(names), encoding).batches(FIRST_ROWS), None)
+    names = usable_columns(data, encoding)
+    # Where none is usable, reading them all says why.
+    wanted = tuple(names or map(fold_name, column_names(data, encoding)))
+    first = next(Table(data, Request(wanted, encoding)).batches(FIRST_ROWS), None)
     if first is None:
         raise Refusal(f"{data} has no rows to start a contract from. Give a file of predictions and labels.")
     rows = first.batch
@@ -57,24 +60,6 @@ def survey(data: Path, encoding: str) -> Survey:
         return Survey(rows=rows.num_rows, decimal=decimal, columns=columns)
 
     return max(map(read_with, ".,"), key=lambda each: sum(column.fractional for column in each.columns))
-
-
-def _table(data: Path, names: tuple[str, ...], encoding: str) -> Table:
-    """Without the columns that no contract could use, such as a list or a repeated name."""
-    try:
-        return Table(data, Request(names, encoding))
-    except Refusal:
-        if usable := tuple(name for name in names if _is_usable(data, name, encoding)):
-            return Table(data, Request(usable, encoding))
-        raise
-
-
-def _is_usable(data: Path, name: str, encoding: str) -> bool:
-    try:
-        Table(data, Request((name,), encoding))
-    except Refusal:
-        return False
-    return True
 
 
 def _column(name: str, cells: pa.Array, decimal: str) -> ColumnSurvey:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 def run(
     contract: Annotated[Path, typer.Argument(help="The contract's file.", metavar="CONTRACT")],
-    data: Annotated[Path | None, typer.Option(help="A file, folder or glob to use in place of data.path.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="A file, folder or glob to use in place of data.path.", metavar="PATH")
+    ] = None,
     as_of: Annotated[str | None, typer.Option(help="Supplies or replaces time.as_of.", metavar="TIME")] = None,
     out: Annotated[
         Path | None,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from evalpact.reports.signatures import Signature, Statement
 
 Folder = Annotated[Path, typer.Argument(help="A report's folder.", metavar="DIR")]
-Data = Annotated[Path | None, typer.Option(help="Where the data is now.")]
+Data = Annotated[Path | None, typer.Option(help="Where the data is now.", metavar="PATH")]
 Inputs = Annotated[Path | None, typer.Option(help="The folder that the contract's paths start from.", metavar="DIR")]
 Signers = Annotated[Path | None, typer.Option(help="An OpenSSH allowed-signers file.", metavar="FILE")]
 
@@ -60,10 +60,12 @@ def verify(
 def sign(
     folder: Folder,
     key: Annotated[Path, typer.Option(help="Your OpenSSH key.", metavar="FILE")],
-    role: Annotated[str, typer.Option(help="In what role you sign, such as risk.")],
+    role: Annotated[str, typer.Option(help="In what role you sign, such as risk.", metavar="TEXT")],
     decision: Annotated[Decision, typer.Option(help="What you decide.")] = Decision.APPROVE,
-    note: Annotated[str | None, typer.Option(help="A remark to sign with it.")] = None,
-    reason: Annotated[str | None, typer.Option(help="Why. Needed to approve a verdict that is not a pass.")] = None,
+    note: Annotated[str | None, typer.Option(help="A remark to sign with it.", metavar="TEXT")] = None,
+    reason: Annotated[
+        str | None, typer.Option(help="Why. Needed to approve a verdict that is not a pass.", metavar="TEXT")
+    ] = None,
     until: Annotated[
         str | None, typer.Option(help="The approval's last day. Needed with such a verdict too.", metavar="DATE")
     ] = None,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evalpact.reports.manifest import MANIFEST, SIGNATURES
+from evalpact.reports.manifest import MANIFEST, RESULTS, SIGNATURES, read_manifest
 from evalpact.reports.verification import STAGING_PREFIX, Inspection, contents, inspect, top_names
 from evalpact.runtime.results import Refusal
 
@@ -24,11 +24,22 @@ def is_signed(folder: Path) -> bool:
     return (folder / SIGNATURES).is_dir() and bool(contents(folder / SIGNATURES))
 
 
+def reports_around(path: Path) -> Iterator[Path]:
+    """The reports that a new file here would be added to. Beside a report that shares its folder, there is room."""
+    path = path.resolve()
+    for parent in path.parents:
+        if (parent / MANIFEST).is_file() and ((parent / RESULTS).is_file() or is_signed(parent)):
+            with suppress(Refusal):  # a damaged report is left alone too
+                manifest = read_manifest(parent)
+                if manifest.shares_folder and path.relative_to(parent).parts[0] not in top_names(manifest.outputs):
+                    continue
+            yield parent
+
+
 def earlier_report(folder: Path) -> Inspection | None:
     """The report that this folder holds, if any. A place where no report can go is refused."""
-    for parent in folder.resolve().parents:
-        if (parent / MANIFEST).is_file() and is_signed(parent):
-            raise Refusal(f"{folder} lies inside a signed report, which never changes. Choose another folder.")
+    if any(map(is_signed, reports_around(folder))):
+        raise Refusal(f"{folder} lies inside a signed report, which never changes. Choose another folder.")
     if not folder.exists():
         return None
     if not folder.is_dir():

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from evalpact.cli.starters.guesses import ID_WORDS, LABEL_WORDS, PREDICTION_WORDS
 from evalpact.cli.starters.lines import counted_values, line, scalar
-from evalpact.cli.starters.tasks import ID_WORDS, LABEL_WORDS, PREDICTION_WORDS, STARTERS
+from evalpact.cli.starters.tasks import STARTERS
 from evalpact.reports.escape import one_line
 from evalpact.survey import ColumnSurvey, Survey
 
@@ -15,13 +16,15 @@ MOST_SLICES = 3
 
 def starter_contract(task: str, survey: Survey, data: Path, out: Path, encoding: str) -> str:
     starter, columns = STARTERS[task], list(survey.columns)
+    own = list(starter.blocks(columns))
+    taken = {each.partition(":")[2].partition("  #")[0].strip() for each in own}  # no slice is by the label or the arm
     blocks = (
         [*_heading(survey, data), f"task: {task}"],
         _data(survey, Path(os.path.relpath(data, out.parent)).as_posix(), encoding, keyed=starter.has_own_key),
         _rows(columns),
-        starter.blocks(columns),
+        own,
         [line(f"metrics: [{starter.metrics}]", f"`evalpact explain --task {task}` lists them all")],
-        _slices(columns),
+        _slices([each for each in columns if scalar(each.name) not in taken]),
         [line("# gates:", "what must hold for a pass; set them before you look at results"), f"#   - {starter.gate}"],
     )
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
@@ -75,8 +78,8 @@ def _slices(columns: list[ColumnSurvey]) -> Iterator[str]:
 def _described(column: ColumnSurvey) -> str:
     if column.days:
         kind = "times from {} to {}".format(*column.days)
-    elif column.numbers and (column.distinct > 2 or column.fractional):
-        kind = "numbers from {:g} to {:g}".format(*column.numbers)
+    elif column.numbers and (column.distinct > 2 or column.fractional or column.unique):
+        kind = "numbers from {:.7g} to {:.7g}".format(*column.numbers)
     elif column.values and not column.unique:
         kind = counted_values(column)
     else:

@@ -1,33 +1,38 @@
-"""Each task's own blocks in a first contract."""
+"""Each task's own blocks in a first contract: a function, and its entry in `STARTERS`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from evalpact.cli.starters.guesses import (
+    ID_WORDS,
+    LABEL_WORDS,
+    PREDICTION_WORDS,
+    Columns,
+    called,
+    is_probability,
+    likely_labels,
+    likely_predictions,
+    likely_scores,
+    number_columns,
+    without,
+)
 from evalpact.cli.starters.lines import counted_values, guess, line, scalar
-from evalpact.survey import ColumnSurvey
-
-Columns = list[ColumnSurvey]
-
-LABEL_WORDS = ("label", "truth", "true", "actual", "target", "outcome", "class", "obs", "observed", "gold", "y")
-SCORE_WORDS = ("score", "prob", "proba", "probability", "p", "confidence", "risk", "pred", "prediction")
-PREDICTION_WORDS = ("pred", "predicted", "prediction", "hat", "yhat", "forecast")
-ID_WORDS = ("id", "key", "uuid")
 
 
 def _binary(columns: Columns) -> Iterator[str]:
-    labels = _classes(columns, lambda count: count == 2)
-    columns = _without(columns, labels)
+    labels = likely_labels(columns, lambda count: count == 2)
+    columns = without(columns, labels)
     found = f"; found: {counted_values(labels[0])}" if labels else ""
     yield from _label(labels, "error | exclude | positive | negative")
     yield line("  positive:", f"CHOOSE the value that the model tries to flag{found}")
     yield line("  negative:", "CHOOSE the other value, or a list of them")
-    scores = _scores(columns)
-    if not scores and (predictions := _predicted_classes(columns)):
+    scores = likely_scores(columns)
+    if not scores and (predictions := likely_predictions(columns, labels)):
         yield from _candidate("prediction", predictions, "the predicted label")
         return
     yield from ("", "decision:", line("  ties:", "CHOOSE what a score equal to the threshold is: positive | negative"))
     yield from _candidate("score", scores, "the column of scores, where higher means more positive")
-    if scores and _is_probability(scores[0]):
+    if scores and is_probability(scores[0]):
         yield line("    threshold: 0.5", "a guess: use the one that will be used in production")
     else:
         yield line("    threshold:", "CHOOSE the score above which a row is flagged")
@@ -35,32 +40,32 @@ def _binary(columns: Columns) -> Iterator[str]:
 
 
 def _multiclass(columns: Columns) -> Iterator[str]:
-    labels = _classes(columns, lambda count: count > 2)
-    columns, classes = _without(columns, labels), sorted(labels[0].values) if labels else []
+    labels = likely_labels(columns, lambda count: count > 2)
+    columns, classes = without(columns, labels), sorted(labels[0].values) if labels else []
     found = f"; found: [{', '.join(map(scalar, classes))}]" if classes else ""
     yield from _label(labels, "error | exclude")
     yield line("  classes:", f"CHOOSE every class, as a list in which the earlier wins a tie{found}")
-    scores = {name: _called([each for each in columns if each.fractional], name.lower()) for name in classes}
+    scores = {name: called([each for each in columns if each.fractional], name.lower()) for name in classes}
     if scores and all(scores.values()):
         yield from ("", "models:", "  candidate:", "    scores:")
         yield from (guess(f"      {scalar(name)}", own, "this class's score") for name, own in scores.items())
     else:
-        yield from _candidate("prediction", _predicted_classes(columns), "the predicted class")
+        yield from _candidate("prediction", likely_predictions(columns, labels), "the predicted class")
 
 
 def _regression(columns: Columns) -> Iterator[str]:
-    predictions = _called(_numbers(columns), *PREDICTION_WORDS)
-    yield from _label(_called([each for each in _numbers(columns) if each not in predictions], *LABEL_WORDS))
+    predictions = called(number_columns(columns), *PREDICTION_WORDS)
+    yield from _label(called([each for each in number_columns(columns) if each not in predictions], *LABEL_WORDS))
     yield from _candidate("prediction", predictions, "the predicted number")
     yield line("  # champion: {prediction: COLUMN}", "a model to compare it with")
 
 
 def _forecast(columns: Columns) -> Iterator[str]:
-    origins = _called(columns, "origin", "cutoff")
+    origins = called(columns, "origin", "cutoff")
     periods = [each for each in columns if each.days or each.is_called("period", "day", "week", "month", "ds")]
     yield "forecast:"
-    yield guess("  series", _called(columns, "series", "sku", "store", *ID_WORDS), "what names each series")
-    yield guess("  period", _without(periods, origins), "the period that a row forecasts")
+    yield guess("  series", called(columns, "series", "sku", "store", *ID_WORDS), "what names each series")
+    yield guess("  period", without(periods, origins), "the period that a row forecasts")
     yield guess("  origin", origins, "the last period that was known") if origins else "  # origin: COLUMN"
     yield from (line("  # season: 7", "with `history`, for mase and naive baselines"), "  # history: FILE", "")
     yield from _regression(columns)
@@ -68,12 +73,12 @@ def _forecast(columns: Columns) -> Iterator[str]:
 
 def _ranking(columns: Columns) -> Iterator[str]:
     yield "ranking:"
-    yield guess("  query", _called(columns, "query", "qid", "topic", "user"), "what names the query")
-    yield guess("  item", _called(columns, "item", "doc", "docid", "document", "product"), "what names the item")
+    yield guess("  query", called(columns, "query", "qid", "topic", "user"), "what names the query")
+    yield guess("  item", called(columns, "item", "doc", "docid", "document", "product"), "what names the item")
     yield from (line("  ties:", "CHOOSE how equal scores are ordered: average | worst | item_descending"), "")
-    grades = _called(_numbers(columns), "grade", "relevance", "relevant", "rel", *LABEL_WORDS)
+    grades = called(number_columns(columns), "grade", "relevance", "relevant", "rel", *LABEL_WORDS)
     yield from _label(grades, "zero | exclude | error")
-    scores, ranks = _scores(_without(columns, grades)), _called(_numbers(columns), "rank", "position")
+    scores, ranks = likely_scores(without(columns, grades)), called(number_columns(columns), "rank", "position")
     if ranks and not scores:
         yield from _candidate("rank", ranks, "the place in the list, where lower comes first")
     else:
@@ -82,23 +87,25 @@ def _ranking(columns: Columns) -> Iterator[str]:
 
 def _graded(columns: Columns) -> Iterator[str]:
     yield line("# grader: NAME", "who or what gave the grades")
-    yield from _candidate("grade", _called(_numbers(columns), "grade", "mark", "score", "rating"), "each row's grade")
+    yield from _candidate(
+        "grade", called(number_columns(columns), "grade", "mark", "score", "rating"), "each row's grade"
+    )
     yield line("    # pass_from: 1", "the lowest grade that is right, for pass_rate")
     yield line("  # champion: {grade: COLUMN}", "a model to compare it with")
 
 
 def _policy(columns: Columns) -> Iterator[str]:
-    shares = [each for each in columns if _is_probability(each)]
-    logged = _called(shares, "propensity", "logged", "logging", "pscore")
-    rewards = _called(_numbers(columns), "reward", "click", "clicked", *LABEL_WORDS)
+    shares = [each for each in columns if is_probability(each)]
+    logged = called(shares, "propensity", "logged", "logging", "pscore")
+    rewards = called(number_columns(columns), "reward", "click", "clicked", *LABEL_WORDS)
     yield from (*_label(rewards), "", "policy:")
     yield guess("  propensity", logged, "the probability with which the logged action was taken")
-    own = _without(_without(shares, logged), rewards) if logged else []
+    own = without(without(shares, logged), rewards) if logged else []
     yield from _candidate("probability", own, "the probability that the candidate takes the logged action")
 
 
 def _experiment(columns: Columns) -> Iterator[str]:
-    arms = _called([each for each in columns if each.values], "arm", "variant", "version", "group", "treatment")
+    arms = called([each for each in columns if each.values], "arm", "variant", "version", "group", "treatment")
     found = f"; found: {counted_values(arms[0])}" if arms else ""
     yield "experiment:"
     yield line("  hypothesis:", "CHOOSE what the experiment should show, in a sentence")
@@ -118,44 +125,6 @@ def _label(likeliest: Columns, missing: str = "error | exclude") -> Iterator[str
 
 def _candidate(key: str, likeliest: Columns, meaning: str) -> Iterator[str]:
     yield from ("", "models:", "  candidate:", guess(f"    {key}", likeliest, meaning))
-
-
-def _called(columns: Columns, *words: str) -> Columns:
-    """Those named with the earlier words first."""
-    found = [each for each in columns if each.is_called(*words)]
-    return sorted(found, key=lambda each: [not each.is_called(word) for word in words])
-
-
-def _without(columns: Columns, likeliest: Sequence[ColumnSurvey]) -> Columns:
-    return [each for each in columns if each not in likeliest[:1]]
-
-
-def _numbers(columns: Columns) -> Columns:
-    return [each for each in columns if each.numbers and not each.is_called(*ID_WORDS)]
-
-
-def _classes(columns: Columns, fits: Callable[[int], bool]) -> Columns:
-    """The columns that could be the label, the likeliest first. `fits` judges how many values one has."""
-    others = [each for each in columns if not each.fractional and not each.is_called(*PREDICTION_WORDS)]
-    possible = [each for each in others if (each.values and fits(each.distinct)) or each.is_called(*LABEL_WORDS)]
-    possible = [each for each in possible if each.values or fits(each.distinct)]
-    return sorted(
-        possible, key=lambda each: (not each.is_called(*LABEL_WORDS), not fits(each.distinct), not each.numbers)
-    )
-
-
-def _predicted_classes(columns: Columns) -> Columns:
-    return [each for each in columns if each.is_called(*PREDICTION_WORDS) and not each.fractional]
-
-
-def _scores(columns: Columns) -> Columns:
-    named = [each for each in columns if each.is_called(*SCORE_WORDS) and each.numbers and each.distinct > 2]
-    possible = [each for each in columns if _is_probability(each) or each in named]
-    return sorted(possible, key=lambda each: (not _is_probability(each), not each.is_called(*SCORE_WORDS)))
-
-
-def _is_probability(column: ColumnSurvey) -> bool:
-    return column.fractional and column.numbers is not None and column.numbers[0] >= 0 and column.numbers[1] <= 1
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,8 @@ def plain_ticks(axis: Axis) -> bool:
     start, end = axis.get_view_interval()
     span, size = abs(end - start), max(abs(start), abs(end))
     if span < max(size, 1) * 1e-3 or size >= 1e15:  # in a few digits, such ticks would all read alike
-        axis.set_major_formatter(ScalarFormatter(useOffset=3))
+        axis.set_major_formatter(ScalarFormatter())
+        axis.get_offset_text().set_fontsize(7)
         return True
     thousands = EngFormatter(sep="")
     axis.set_major_formatter(

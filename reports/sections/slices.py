@@ -135,7 +135,7 @@ class _SliceView:
         titles: dict[str, list[str]] = {}  # of the metrics on which the same groups are worse
         for metric in self.metrics:
             if worse := [f"“{group}”" for group, entry in self.entries[metric].items() if entry.finding == "worse"]:
-                each = " for each row" if self.evidence.is_total(metric) else ""
+                each = " (for each row)" if self.evidence.is_total(metric) else ""
                 titles.setdefault(listed(worse), []).append(self.evidence.title(metric) + each)
         return [f"Worse on {listed(metrics)}: {groups}." for groups, metrics in titles.items()]
 

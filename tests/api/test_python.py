@@ -108,3 +108,10 @@ def test_a_diff_gives_no_numbers_unless_the_oracles_hold(bench, monkeypatch):
     bench.write("new.yaml", Path("contract.yaml").read_text().replace("ties: positive", "ties: negative"))
     outcome = bench("diff", "contract.yaml", "new.yaml", "--data", "rows.csv")
     assert (outcome.status, outcome.out, outcome.err) == (3, "", "The oracles did not hold\n")
+
+
+@pytest.mark.parametrize(("contract", "given"), [({"evalpact": 1}, "a dict"), ("evalpact: 1\nname: a", "text of")])
+@pytest.mark.parametrize("call", [evalpact.run, evalpact.compile, evalpact.sample_size])
+def test_a_contract_that_is_no_path_is_refused(call, contract, given):
+    with pytest.raises(evalpact.Refusal, match=f"The contract is {given}.*give that file's path"):
+        call(contract)

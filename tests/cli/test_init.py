@@ -56,6 +56,12 @@ def test_a_value_cannot_break_out_of_its_comment(bench):
     assert (contract["cohort"], contract["time"]) == (None, None)
 
 
+def test_the_only_other_column_with_the_labels_values_is_the_prediction(bench):
+    bench.write("own.csv", "outcome,scan\nill,ill\nwell,ill\nill,well\n")
+    assert start(bench, "own.csv")["models"]["candidate"] == {"prediction": "scan"}
+    assert "scan: scan" not in Path("new.yaml").read_text()
+
+
 def test_init_refuses_what_it_cannot_do(bench):
     before = Path("contract.yaml").read_text()
     assert "contract.yaml already exists" in bench("init", "rows.csv").err

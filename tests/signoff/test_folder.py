@@ -143,6 +143,15 @@ def test_out_may_share_a_folder_whose_other_files_stay_and_are_no_part_of_the_re
     assert "no part of the report: logs, notes.txt." in outcome.out
 
 
+def test_a_signed_report_leaves_room_in_a_folder_that_it_shares(bench):
+    bench.write("out/notes.txt", "mine")
+    bench.run("--out", "out")
+    bench("sign", "out", "--key", bench.key("ann"), "--role", "risk")
+    assert bench.run("--out", "out/another").status == 0
+    assert "lies inside a signed report" in bench.run("--out", "out/signatures/another").err
+    assert bench("verify", "out", "--signers", "signers").status == 0
+
+
 def test_out_never_loses_a_file_that_was_put_among_the_charts(bench):
     bench.run("--out", "out", "--format", "md")
     bench.write("out/charts/mine.svg", "mine")

@@ -113,6 +113,8 @@ def test_a_folder_that_does_not_exist_is_a_mistake_in_the_call(bench):
 
 def test_a_folder_of_reports_is_a_mistake_in_the_call(bench):
     folder = bench.report()
-    outcome = bench("verify", folder.parent)
-    assert outcome.status == 2
-    assert f"Give one of them, such as {folder}." in outcome.err
+    for above in folder.parents[:2]:
+        outcome = bench("verify", above)
+        assert outcome.status == 2
+        assert f"Give one of them, such as {folder}." in outcome.err
+    assert "is a file. Give a report's folder" in bench("verify", folder / "results.json").err

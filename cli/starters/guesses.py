@@ -1,0 +1,53 @@
+"""Which columns could play a role, the likeliest first."""
+
+from collections.abc import Callable, Sequence
+
+from evalpact.survey import ColumnSurvey
+
+Columns = list[ColumnSurvey]
+
+LABEL_WORDS = ("label", "truth", "true", "actual", "target", "outcome", "class", "obs", "observed", "gold", "y")
+SCORE_WORDS = ("score", "prob", "proba", "probability", "p", "confidence", "risk", "pred", "prediction")
+PREDICTION_WORDS = ("pred", "predicted", "prediction", "hat", "yhat", "forecast")
+ID_WORDS = ("id", "key", "uuid")
+
+
+def called(columns: Columns, *words: str) -> Columns:
+    """Those named with the earlier words first."""
+    found = [each for each in columns if each.is_called(*words)]
+    return sorted(found, key=lambda each: [not each.is_called(word) for word in words])
+
+
+def without(columns: Columns, likeliest: Sequence[ColumnSurvey]) -> Columns:
+    return [each for each in columns if each not in likeliest[:1]]
+
+
+def number_columns(columns: Columns) -> Columns:
+    return [each for each in columns if each.numbers and not each.is_called(*ID_WORDS)]
+
+
+def likely_labels(columns: Columns, fits: Callable[[int], bool]) -> Columns:
+    """The columns that could be the label, the likeliest first. `fits` judges how many values one has."""
+    others = [each for each in columns if not each.fractional and not each.is_called(*PREDICTION_WORDS)]
+    possible = [each for each in others if (each.values and fits(each.distinct)) or each.is_called(*LABEL_WORDS)]
+    possible = [each for each in possible if each.values or fits(each.distinct)]
+    return sorted(
+        possible, key=lambda each: (not each.is_called(*LABEL_WORDS), not fits(each.distinct), not each.numbers)
+    )
+
+
+def likely_predictions(columns: Columns, labels: Columns) -> Columns:
+    """Those named as predicted classes, or else the only column with the label's own values."""
+    named = [each for each in columns if each.is_called(*PREDICTION_WORDS) and not each.fractional]
+    alike = [each for each in columns if labels and each.values and each.values.keys() == labels[0].values.keys()]
+    return named or (alike if len(alike) == 1 else [])
+
+
+def likely_scores(columns: Columns) -> Columns:
+    named = [each for each in columns if each.is_called(*SCORE_WORDS) and each.numbers and each.distinct > 2]
+    possible = [each for each in columns if is_probability(each) or each in named]
+    return sorted(possible, key=lambda each: (not is_probability(each), not each.is_called(*SCORE_WORDS)))
+
+
+def is_probability(column: ColumnSurvey) -> bool:
+    return column.fractional and column.numbers is not None and column.numbers[0] >= 0 and column.numbers[1] <= 1
