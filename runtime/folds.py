@@ -8,7 +8,8 @@ from evalpact.compiler.plan import FOLD, Plan
 from evalpact.metrics.metric import Array, divide
 from evalpact.runtime.batch import TIME, Batch, weighed, weights_of
 from evalpact.runtime.estimation.fit import Scene
-from evalpact.runtime.results import Entry, FoldFacts, FoldSpread
+from evalpact.runtime.result_details import FoldFacts, FoldSpread
+from evalpact.runtime.results import Entry
 from evalpact.runtime.slicing import group_column
 
 

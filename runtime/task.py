@@ -12,16 +12,8 @@ from evalpact.runtime.batch import Batch, Columns
 from evalpact.runtime.judge import Judge
 from evalpact.runtime.reading.chunk import Chunk, Coded
 from evalpact.runtime.reading.sources import Source
-from evalpact.runtime.results import (
-    CheckOutcome,
-    ClassEntry,
-    Confusion,
-    Curve,
-    LabelBounds,
-    PairedOutcomes,
-    Results,
-    Threshold,
-)
+from evalpact.runtime.result_details import ClassEntry, Confusion, Curve, LabelBounds, PairedOutcomes, Threshold
+from evalpact.runtime.results import CheckOutcome, Results
 from evalpact.runtime.spool import Spool
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from evalpact.reports import numbers
 from evalpact.reports.blocks import Block, Cell, Paragraph, SideBySide, Table, with_the_rest_folded
 from evalpact.reports.charts.shapes import Chart, Estimate, Grid, Intervals
 from evalpact.reports.evidence import CANDIDATE, Evidence, figure
-from evalpact.runtime.results import ClassEntry, Confusion
+from evalpact.runtime.result_details import ClassEntry, Confusion
 
 MOST_TABLED = 4  # classes in a matrix of counts
 MOST_IN_GRID = 12

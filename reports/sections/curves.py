@@ -8,7 +8,7 @@ from evalpact.reports import numbers
 from evalpact.reports.blocks import Block, Paragraph, SideBySide
 from evalpact.reports.charts.shapes import Chart, Guide, Line, Lines, Point
 from evalpact.reports.evidence import CANDIDATE, Evidence
-from evalpact.runtime.results import Curve
+from evalpact.runtime.result_details import Curve
 
 MOST_LINES = 4  # as many as dashes can tell apart
 

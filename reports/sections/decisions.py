@@ -6,7 +6,7 @@ from evalpact.reports import numbers
 from evalpact.reports.blocks import Block, Cell, Mark, Paragraph, SideBySide, Table
 from evalpact.reports.evidence import Evidence
 from evalpact.reports.sections.curves import COST_CHARTS, curve_charts
-from evalpact.runtime.results import Threshold
+from evalpact.runtime.result_details import Threshold
 
 SOURCES = {
     "contract": "set by the contract",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evalpact.reports import numbers
 from evalpact.reports.blocks import MOST_COLUMNS, Block, Cell, Heading, Paragraph, Table, narrow_tables
 from evalpact.reports.evidence import CANDIDATE, Entries, Evidence
-from evalpact.runtime.results import LabelBounds
+from evalpact.runtime.result_details import LabelBounds
 
 Column = tuple[str, str, str | None]  # the header, the model, and the model that it is compared with
 

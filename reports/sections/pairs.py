@@ -10,7 +10,8 @@ from evalpact.reports.charts.shapes import Bars, Chart, Guide, Intervals, Series
 from evalpact.reports.evidence import CANDIDATE, Evidence
 from evalpact.reports.sections.slices import MOST_CHARTS, MOST_DRAWN, MOST_GROUPS, as_estimate
 from evalpact.reports.wording import some_groups
-from evalpact.runtime.results import Entry, PairedOutcomes
+from evalpact.runtime.result_details import PairedOutcomes
+from evalpact.runtime.results import Entry
 
 AGREEMENT = "agreement"
 MOST_PAIRED_CHARTS = 2

@@ -7,7 +7,8 @@ from evalpact.reports.blocks import Block, Cell, Paragraph, SideBySide, Table, w
 from evalpact.reports.charts.shapes import Chart, Line, Lines
 from evalpact.reports.evidence import Evidence
 from evalpact.reports.sections.curves import MOST_LINES
-from evalpact.runtime.results import Entry, FoldFacts, FoldSpread, Results
+from evalpact.runtime.result_details import FoldFacts, FoldSpread
+from evalpact.runtime.results import Entry, Results
 
 FOLD, ORIGIN, HORIZON = "fold", "origin", "horizon"
 MOST_FOLDS = 15

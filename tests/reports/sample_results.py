@@ -2,30 +2,32 @@
 
 from dataclasses import replace
 
-from evalpact.runtime.results import (
-    CheckOutcome,
+from evalpact.runtime.result_details import (
     ClassEntry,
     Confusion,
-    ContractInfo,
     Curve,
+    FoldFacts,
+    FoldSpread,
+    LabelBounds,
+    PairedOutcomes,
+    Threshold,
+)
+from evalpact.runtime.results import (
+    CheckOutcome,
+    ContractInfo,
     Decision,
     Definition,
     Entry,
     Exclusion,
-    FoldFacts,
-    FoldSpread,
     GateOutcome,
     GroupOutcome,
-    LabelBounds,
     ModelInfo,
     OracleOutcome,
-    PairedOutcomes,
     Results,
     RowCounts,
     Shift,
     SliceInfo,
     Statement,
-    Threshold,
 )
 
 RECALL = Definition(metric="recall", title="Recall", formula="tp / (tp + fn)", better="higher", rests_on="positives")

@@ -9,7 +9,7 @@ from evalpact.reports.blocks import leaves
 from evalpact.reports.charts.shapes import Chart, Estimate, Intervals, Line, Lines
 from evalpact.reports.charts.svg import draw
 from evalpact.reports.document import Document
-from evalpact.runtime.results import Curve
+from evalpact.runtime.result_details import Curve
 
 CURVE = Chart("curve", "A curve", "", Lines("x", "y", [Line("one", (0, 1, 2), (0.5, 0.25, 1))]))
 

@@ -16,7 +16,8 @@ from evalpact.reports.check_kinds import CHECK_KINDS
 from evalpact.reports.document import Document
 from evalpact.reports.formats import render
 from evalpact.reports.markdown import step_summary
-from evalpact.runtime.results import Curve, FoldSpread, ModelInfo, PairedOutcomes, Shift
+from evalpact.runtime.result_details import Curve, FoldSpread, PairedOutcomes
+from evalpact.runtime.results import ModelInfo, Shift
 from evalpact.spec.check_blocks import KINDS
 
 CONTROL = (*plain().models, ModelInfo(model="control", description="The old way."))

@@ -9,7 +9,7 @@ from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import LABEL, WEIGHT, Batch, score_column, weighed
 from evalpact.runtime.cuts import as_written, flagged
 from evalpact.runtime.estimation.search import Rungs, score_keys
-from evalpact.runtime.results import Curve
+from evalpact.runtime.result_details import Curve
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tasks.binary.sweep import PRICE_IF_FLAGGED, PRICE_IF_PASSED, Sweep, cost_of_cuts
 

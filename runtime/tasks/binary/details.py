@@ -12,7 +12,7 @@ from evalpact.metrics.metric import Array, Count, Share, Smooth
 from evalpact.runtime.batch import DAY, Batch, weighed, weights_of
 from evalpact.runtime.cuts import ROUNDING, as_written
 from evalpact.runtime.measures import metrics_of
-from evalpact.runtime.results import Confusion, LabelBounds, Threshold
+from evalpact.runtime.result_details import Confusion, LabelBounds, Threshold
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tally import busiest_day
 from evalpact.runtime.task import Details

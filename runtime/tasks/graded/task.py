@@ -12,7 +12,7 @@ from evalpact.runtime.estimation.fit import Fits, Scene
 from evalpact.runtime.judge import Judge
 from evalpact.runtime.preparation import Prepared
 from evalpact.runtime.reading.chunk import Chunk
-from evalpact.runtime.results import PairedOutcomes
+from evalpact.runtime.result_details import PairedOutcomes
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Details, Task
 from evalpact.runtime.tasks.graded.marks import Marks

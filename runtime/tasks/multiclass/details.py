@@ -13,7 +13,7 @@ from evalpact.runtime.batch import LABEL, UNIT, WEIGHT, Batch, Columns, predicti
 from evalpact.runtime.entries import known
 from evalpact.runtime.estimation.fit import CANDIDATE, Scene
 from evalpact.runtime.estimation.table import fit_all
-from evalpact.runtime.results import ClassEntry, Confusion
+from evalpact.runtime.result_details import ClassEntry, Confusion
 from evalpact.runtime.slicing import group_column
 from evalpact.runtime.spool import Placed
 from evalpact.runtime.task import Details

@@ -10,7 +10,7 @@ import numpy as np
 
 from evalpact.metrics.metric import Array, divide
 from evalpact.runtime.batch import Batch, weights_of
-from evalpact.runtime.results import Curve
+from evalpact.runtime.result_details import Curve
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tasks.regression.terms import ModelRows
 
