@@ -15,7 +15,7 @@ from evalpact.runtime.reading.header import HEADER_WITHIN, holds_columns, likeli
 from evalpact.runtime.reading.messages import gist, listed
 from evalpact.runtime.reading.part import Part, Request
 from evalpact.runtime.reading.totals import totals_label
-from evalpact.runtime.reading.workbook_size import refuse_oversized
+from evalpact.runtime.reading.workbook_xml import scan_sheets
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class _Sheet:
     cells: CalamineSheet
     top: list[list[str]]  # the rows among which the header is
     visible: bool
+    ends_with_totals: bool  # by its formulas, with or without a word for them
 
 
 class WorkbookPart(Part):
@@ -32,8 +33,9 @@ class WorkbookPart(Part):
         self.header = sheet.top[header_row]
         rows = _rows(sheet.cells)
         self._rows = [at for at in range(header_row + 1, len(rows)) if any(cell is not None for cell in rows[at])]
-        if self._rows and (label := totals_label(_texts(rows[self._rows[-1]]))):
-            self.ends_with_totals = not any(label in rows[at] for at in self._rows[:-1])
+        label = totals_label(_texts(rows[self._rows[-1]])) if self._rows else None
+        named_so = label is not None and not any(label in rows[at] for at in self._rows[:-1])
+        self.ends_with_totals = named_so or (sheet.ends_with_totals and len(rows) - 1 in self._rows[-1:])
         _fill_merged_cells(rows, sheet.cells, header_row)
         self._table = pa.table([pa.nulls(len(self._rows))], [""]).select([])
         for column, position in positions(self.header, request, name).items():
@@ -51,13 +53,14 @@ class WorkbookPart(Part):
 def _sheets(path: Path, name: str) -> list[_Sheet]:
     sheets = []
     try:
-        refuse_oversized(path, name)
+        with_totals = scan_sheets(path, name)
         with CalamineWorkbook.from_path(path) as book:
             for about in book.sheets_metadata:
                 if about.typ == SheetTypeEnum.WorkSheet:
                     cells = book.get_sheet_by_name(about.name, load_merged_cells=True)
                     top = [_texts(row) for row in _rows(cells, HEADER_WITHIN)]
-                    sheets.append(_Sheet(cells, top, about.visible == SheetVisibleEnum.Visible))
+                    size = cells.total_height + 1, cells.total_width + 1  # these count from 0
+                    sheets.append(_Sheet(cells, top, about.visible == SheetVisibleEnum.Visible, size in with_totals))
     except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise Refusal(f"{name} cannot be read as a workbook: {gist(error)}. Save it again, with no password.") from None
     return [sheet for sheet in sheets if sheet.top]

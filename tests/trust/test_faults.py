@@ -14,7 +14,7 @@ from contract_text import assert_refused
 from evaluating import judge, value
 
 from evalpact.compiler.plan import Refusal
-from evalpact.runtime.reading import workbook_size
+from evalpact.runtime.reading import workbook_xml
 from evalpact.runtime.reading.rereading import rereadable
 from evalpact.runtime.workspace import open_workspace
 
@@ -35,7 +35,7 @@ def test_a_gzip_bomb_is_refused(tmp_path):
 
 
 def test_a_zip_bomb_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook_size, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(workbook_xml, "MOST_BYTES", 2**20)
     with zipfile.ZipFile(workbook(tmp_path / "rows.xlsx"), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", b" " * 2**20)
     with pytest.raises(Refusal, match=r"rows\.xlsx unpacks to more than 1 MiB"):
