@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?", re.ASCII)
 _BOOLEANS = {"true": "1", "false": "0"}
 
 # What marks a missing value in a number, time or label column, beside an empty cell.
-MISSING_MARKS = frozenset({"na", "n/a", "nan", "null", "none"})
+MISSING_MARKS = frozenset({"na", "n/a", "nan", "null", "none", "#n/a", "<na>", "\\n"})
 
 
 def class_key(value: str) -> str:

@@ -3,13 +3,14 @@
 from datetime import date, datetime, timedelta
 
 import numpy as np
-import pyarrow as pa
 
 from evalpact.compiler.plan import Period
 from evalpact.metrics.metric import Array
+from evalpact.runtime.reading.zones import to_utc
 
-_MICROSECONDS_A_DAY = 86_400_000_000
 _FIRST_DAY = date(1970, 1, 1)
+_MICROSECONDS_A_DAY = 86_400_000_000
+_LAST_DAY = np.datetime64(date.max)
 
 
 def instant(time: datetime) -> np.datetime64:
@@ -19,13 +20,14 @@ def instant(time: datetime) -> np.datetime64:
 
 def local_days(times: Array, zone: str) -> Array:
     """Days since 1970 on the zone's clocks. No time may be missing."""
-    clock = np.ascontiguousarray(times).view(np.int64)
-    if zone != "UTC":
-        import pyarrow.compute as pc
-
-        zoned = pa.Array.from_buffers(pa.timestamp("us", zone), len(clock), [None, pa.py_buffer(clock)])
-        clock = np.frombuffer(pc.local_timestamp(zoned).buffers()[1], np.int64, len(clock))
-    return (clock // _MICROSECONDS_A_DAY).astype(np.int32)
+    days = (times.view(np.int64) // _MICROSECONDS_A_DAY).astype(np.int32)
+    if zone == "UTC":
+        return days
+    # Arrow's own conversion knows no summer time after 2037.
+    distinct, of_row = np.unique(days, return_inverse=True)
+    midnights = np.minimum(np.append(distinct, distinct + 1).astype("datetime64[D]"), _LAST_DAY)
+    starts, ends = to_utc(midnights.astype("datetime64[us]"), zone)[0].reshape(2, -1)
+    return np.minimum(days - (times < starts[of_row]) + (times >= ends[of_row]), _LAST_DAY.astype(np.int32))
 
 
 def period_name(days: int, every: Period) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
+from pathlib import PurePosixPath
 
 import numpy as np
 import pyarrow as pa
@@ -27,12 +28,14 @@ class CsvPart(Part):
     def __init__(self, file: TextFile, request: Request) -> None:
         self.name = file.name
         self._file = file
-        top = next((block for block in file.blocks() if not block.data.isspace()), None)
-        if top is None:
+        top = next((block for block in file.blocks() if not block.data.isspace()), Block(b"\n", 1))
+        # Spark leaves such a part for a partition with no rows. Any other empty file is likelier a failed export.
+        self.omits_empty_columns = top.data.isspace()
+        if self.omits_empty_columns and not PurePosixPath(self.name).name.startswith("part-"):
             raise Refusal(f"{self.name} is empty: it does not even have a header.")
         if top.data.index(b"\n") >= _HEADER_BYTES:
             raise Refusal(f"{self.name}, line {top.line:,}: the header is over the limit of {_HEADER_BYTES >> 20} MiB.")
-        self._dialect, start, row = _find_header(top.data[:_HEADER_BYTES], request)
+        self._dialect, start, row = _find_header(top.data[:_HEADER_BYTES], self.name, request)
         self._first_line = top.line_at(start + len(row))
         self.header = self._dialect.fields(row)
         self._positions = positions(self.header, request, self.name)
@@ -134,7 +137,7 @@ class CsvPart(Part):
         return Refusal(f"{self.name} cannot be read as CSV from line {block.line:,} on: {gist(error)}.")
 
 
-def _find_header(data: bytes, request: Request) -> tuple[Dialect, int, bytes]:
+def _find_header(data: bytes, name: str, request: Request) -> tuple[Dialect, int, bytes]:
     """The dialect, and the start and the text of the header row."""
     lines = data.split(b"\n", HEADER_WITHIN)[:-1]
     starts = [0, *np.cumsum([len(line) + 1 for line in lines[:-1]]).tolist()]
@@ -150,6 +153,11 @@ def _find_header(data: bytes, request: Request) -> tuple[Dialect, int, bytes]:
             dialect = max(fitting, key=lambda each: len(layouts[each][-1]))
             break
     else:
+        if holds_columns(lines[0].decode().replace('"', "").split(), request):
+            raise Refusal(
+                f"{name} is separated by spaces, which values may hold too. Save it with commas or tabs (in R, with "
+                "write.csv or write_csv)."
+            )
         layout, index = likeliest_header(list(layouts.values()), request)
         dialect, start = list(layouts)[layout], starts[index]
     return dialect, start, dialect.row_at(data, start) or b""

@@ -116,7 +116,7 @@ class Dialect:
         else:
             fault = "is closed before the end of its field"
         mend = 'Remove a stray quote; inside a quoted field, write a quote as ""'
-        mend += ', not \\" (in Spark, set the option escape to ").' if b'\\"' in opening else "."
+        mend += ', not \\" (in Spark, set the option escape to "; in R, use write.csv).' if b'\\"' in opening else "."
         return Refusal(f"{name}, line {rest.line_at(start):,}: the quote at {shown(opening.decode())} {fault}. {mend}")
 
 

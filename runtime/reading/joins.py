@@ -1,7 +1,6 @@
 """Brings the rows of a label's or a model's own file into the order of the data. DuckDB joins, spilling if it must."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from evalpact.runtime.reading.messages import listed
 from evalpact.runtime.reading.spool import Spool, no_room
 from evalpact.runtime.reading.table import NO_ROW, Cells, Table, in_batches
 
-_MIB_FOR_A_JOIN = 512
+_MEMORY = "512MiB"
 
 
 class Side:
@@ -44,23 +43,6 @@ class Side:
         self.spool.write(tables(), schema)
 
 
-def run_join(
-    query: str, spools: Mapping[str, Spool], batch_rows: int, joins: int = 1
-) -> Generator[pa.Table, None, None]:
-    """The query's rows in batches. It spills beside the first of its tables."""
-    import duckdb
-
-    spill = next(iter(spools.values())).path.with_suffix(".spill")
-    try:
-        with connect(memory=f"{joins * _MIB_FOR_A_JOIN}MiB", threads=min(pa.cpu_count(), 4), spill=spill) as database:
-            for name, spool in spools.items():
-                database.register(name, spool.open())
-            found = (pa.Table.from_batches([each]) for each in database.sql(query).to_arrow_reader(65_536))
-            yield from in_batches(found, batch_rows)
-    except (duckdb.IOException, duckdb.OutOfMemoryException, OSError) as error:
-        raise no_room(error) from None
-
-
 class Join:
     def __init__(self, data: Side, joined: Side) -> None:
         self._data = data
@@ -69,13 +51,22 @@ class Join:
 
     def cells(self, batch_rows: int) -> Generator[Cells, None, None]:
         """For each batch of the data in turn, the cells of its rows' matches, or nulls."""
+        import duckdb
+
         table, keys = self._joined.table, ", ".join(self._data.key_names)
         query = f"select joined.* exclude ({keys}) from data left join joined using ({keys}) order by data.position"
-        with closing(run_join(query, {"joined": self._joined.spool, "data": self._data.spool}, batch_rows)) as batches:
-            for batch in batches:
-                rows = filled(whole(batch.column(0)), NO_ROW)
-                self._matched += int(np.count_nonzero(rows >= 0))
-                yield Cells(table, batch.remove_column(0).rename_columns(list(table.types)), rows)
+        spill = self._joined.spool.path.with_suffix(".spill")
+        try:
+            with connect(memory=_MEMORY, threads=min(pa.cpu_count(), 4), spill=spill) as database:
+                database.register("joined", self._joined.spool.open())
+                database.register("data", self._data.spool.open())
+                found = (pa.Table.from_batches([each]) for each in database.sql(query).to_arrow_reader(65_536))
+                for batch in in_batches(found, batch_rows):
+                    rows = filled(whole(batch.column(0)), NO_ROW)
+                    self._matched += int(np.count_nonzero(rows >= 0))
+                    yield Cells(table, batch.remove_column(0).rename_columns(list(table.types)), rows)
+        except (duckdb.IOException, duckdb.OutOfMemoryException, OSError) as error:
+            raise no_room(error) from None
 
     @property
     def matches(self) -> "Matches":

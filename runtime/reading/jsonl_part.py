@@ -64,7 +64,10 @@ class JsonLinesPart(Part):
 
     def _keys(self, lines: pa.Array, numbers: NDArray[np.int64]) -> list[str]:
         """Every key on these lines, each of which must be an object."""
-        keys_of_line = "case when json_valid(line) and starts_with(line, '{') then json_keys(line) end"
+        is_record = "starts_with(line, '{')"
+        if numbers.tolist() == [1]:  # pandas' default is a single line, with an object for each column
+            is_record += " and not list_has_all(['OBJECT', 'ARRAY'], json_type(line, '$.*'))"
+        keys_of_line = f"case when json_valid(line) then if({is_record}, json_keys(line), null) end"
         with cursor() as database:
             rows = database.from_arrow(pa.table([lines, from_numpy(np.arange(len(lines)))], ["line", "position"]))
             shapes = rows.aggregate(f"min(position) as first, {keys_of_line} as keys", "keys").order("first").fetchall()
@@ -72,8 +75,9 @@ class JsonLinesPart(Part):
             place = f"{self.name}, line {numbers[first]:,}"
             if keys is None:
                 raise Refusal(
-                    f"{place}: {shown(lines[first].as_py())} is not one whole JSON object. JSON Lines has one on each "
-                    "line, with no [ ] around them and no commas between; pandas writes it with lines=True."
+                    f"{place}: {shown(lines[first].as_py())} is not one whole JSON object for one row. JSON Lines has "
+                    "one on each line, with no [ ] around them and no commas between. pandas writes it with "
+                    "orient='records', lines=True, and polars with write_ndjson."
                 )
             folded = [fold_name(key) for key in keys]
             if repeated := [column for column in self._request.columns if folded.count(column) > 1]:

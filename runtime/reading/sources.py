@@ -19,6 +19,7 @@ class CsvText:
 
     name: str
     text: str
+    in_halves: bool = False  # as two chunks, so that the adding of the ledger's counts is checked too
 
 
 class ArrowStream(Protocol):
@@ -80,9 +81,10 @@ def column_names(source: Source, encoding: str = "utf-8") -> list[str]:
     request = Request(encoding=encoding)
     if not isinstance(source, Path):
         return [name for name in open_memory(source, request, None).header if name.strip()]
-    name, path = next(iter(named_files(source).items()))
-    header = [name for name in open_file(path, name, request).header if name.strip()]
-    return header + [key for key in partition_values(path) if fold_name(key) not in map(fold_name, header)]
+    for name, path in named_files(source).items():
+        if header := [name for name in open_file(path, name, request).header if name.strip()]:
+            return header + [key for key in partition_values(path) if fold_name(key) not in map(fold_name, header)]
+    return []
 
 
 # Each format is imported when it is met, so that a run pays only for the libraries that it uses.

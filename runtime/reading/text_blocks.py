@@ -1,6 +1,5 @@
 """A text file as blocks of whole lines, in UTF-8 and with `\\n` line ends whatever it was saved with."""
 
-import codecs
 import gzip
 import io
 import zlib
@@ -46,54 +45,41 @@ class TextFile:
     encoding: str
 
     def blocks(self) -> Iterator[Block]:
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)(), translate=True)
-        line, rest = 1, b""
+        line = 1
         try:
-            for index, raw in enumerate(self._pieces()):
-                text = decoder.decode(raw, final=not raw)
-                data = (text if index else text.removeprefix("\ufeff")).encode()
-                end = data.rfind(b"\n") + 1
-                if len(rest) + (data.find(b"\n") if end else len(data)) > LONGEST_ROW:
-                    raise Refusal(f"{self.name}, line {line:,}: the line is over the limit of {LONGEST_ROW >> 20} MiB.")
-                if end:
-                    yield (block := Block(rest + memoryview(data)[:end], line))
-                    line, rest = block.next_line, b""
-                rest += data[end:]
+            for text in self._texts():
+                data = (text.removeprefix("\ufeff") if line == 1 else text).encode()
+                block = Block(data if data.endswith(b"\n") else data + b"\n", line)
+                line = block.next_line
+                if len(block.data) - block.data.rfind(b"\n", 0, -1) - 2 > LONGEST_ROW:
+                    raise Refusal(
+                        f"{self.name}, line {line - 1:,}: the line is over the limit of {LONGEST_ROW >> 20} MiB."
+                    )
+                yield block
         except UnicodeError as error:
-            raise self._wrong_encoding(error, line) from None
-        if rest:
-            yield Block(rest + b"\n", line)
+            line += error.object.count("\n", 0, error.start) if isinstance(error, UnicodeEncodeError) else 0
+            raise Refusal(
+                f"{self.name}, line {line:,}: the text is not {self.encoding}. "
+                "Set data.encoding to the file's encoding, such as cp1252 or utf-16, or save the file as UTF-8."
+            ) from None
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise Refusal(f"{self.name} is cut short, damaged or not gzip: {gist(error)}. Copy it again.") from None
+        except OSError as error:
+            raise Refusal(f"{self.name} cannot be read: {gist(error)}.") from None
 
-    def _pieces(self) -> Iterator[bytes]:
-        """The bytes, and then an empty piece for the end."""
-        if isinstance(self.content, bytes):
-            yield self.content
-        else:
-            try:
-                with self.content.open("rb") as stored:
-                    file = gzip.GzipFile(fileobj=stored) if self.content.suffix.lower() == ".gz" else stored
-                    while piece := file.read(BLOCK_BYTES):
-                        if file.tell() > max(ANY_PACKING_UP_TO, MOST_PACKING * stored.tell()):
-                            raise Refusal(
-                                f"{self.name} unpacks to more than {MOST_PACKING} times its size, which is the limit. "
-                                "If it really is data, unpack it first."
-                            )
-                        yield piece
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise Refusal(f"{self.name} is cut short, damaged or not gzip: {gist(error)}. Copy it again.") from None
-            except OSError as error:
-                raise Refusal(f"{self.name} cannot be read: {gist(error)}.") from None
-        yield b""
-
-    def _wrong_encoding(self, error: UnicodeError, line: int) -> Refusal:
-        detail = ""
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object.count(b"\n", 0, error.start)
-            detail = f" (byte 0x{error.object[error.start]:02X})"
-        return Refusal(
-            f"{self.name}, line {line:,}: the text is not {self.encoding}{detail}. "
-            "Set data.encoding to the file's encoding, such as cp1252 or utf-16, or save the file as UTF-8."
-        )
+    def _texts(self) -> Iterator[str]:
+        """A byte that does not decode comes as a lone surrogate, which will not encode and so shows where it was."""
+        with io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb") as stored:
+            is_packed = isinstance(self.content, Path) and self.content.suffix.lower() == ".gz"
+            file = gzip.GzipFile(fileobj=stored) if is_packed else stored
+            with io.TextIOWrapper(file, self.encoding, errors="surrogateescape") as reader:
+                while text := reader.read(BLOCK_BYTES) + reader.readline(LONGEST_ROW + 1):
+                    if file.tell() > max(ANY_PACKING_UP_TO, MOST_PACKING * stored.tell()):
+                        raise Refusal(
+                            f"{self.name} unpacks to more than {MOST_PACKING} times its size, which is the limit. "
+                            "If it really is data, unpack it first."
+                        )
+                    yield text
 
 
 def parse_ahead(parse: Callable[[Block], pa.Table], blocks: Iterable[Block]) -> Iterator[pa.Table]:

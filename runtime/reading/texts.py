@@ -101,14 +101,23 @@ def _key_text(array: pa.Array, decimal: str) -> pa.Array:
     if pa.types.is_integer(array.type):
         return array.cast(TEXT)
     text = cleaned(as_text(array, decimal))
-    if pc.any(pc.match_substring(text, f"{decimal}0")).as_py():
-        return pc.replace_substring_regex(text, rf"^(0|-?[1-9]\d*)[{decimal}]0+$", r"\1")
+    if any(pc.any(pc.match_substring(text, mark)).as_py() for mark in (decimal, "+")):
+        text = pc.replace_substring_regex(text, rf"^(0|-?[1-9]\d*)[{decimal}]0+$", r"\1")
+        # R writes 100000 as 1e+05, and Spark ten million as 1.0E7. With no point or plus, it may be hexadecimal.
+        powers = only(text, holds(pc.match_substring_regex(text, rf"^-?[1-9]([{decimal}]\d+[eE]\+?|[eE]\+)\d\d?$")))
+        values = to_numpy(pc.replace_substring(powers, decimal, ".").cast(pa.float64()))
+        return pc.coalesce(_whole_text(values, 2.0**53), text)
     return text
 
 
 def _float_text(array: pa.Array) -> pa.Array:
     """Arrow writes a long whole number with an exponent, and a key must keep its digits."""
     values = to_numpy(array)
-    is_whole = (np.abs(values) < 2.0**63) & (values == np.trunc(values))
-    integers = from_numpy(np.where(is_whole, values, 0).astype(np.int64), is_whole).cast(TEXT)
-    return pc.coalesce(integers, from_numpy(values, ~is_whole).cast(TEXT))
+    integers = _whole_text(values, 2.0**63)
+    return pc.coalesce(integers, from_numpy(values, ~present(integers)).cast(TEXT))
+
+
+def _whole_text(values: NDArray[np.floating], below: float) -> pa.Array:
+    """Null where a value is not a whole number of less than that size."""
+    is_whole = (np.abs(values) < below) & (values == np.trunc(values))
+    return from_numpy(np.where(is_whole, values, 0).astype(np.int64), is_whole).cast(TEXT)

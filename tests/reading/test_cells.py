@@ -8,6 +8,7 @@ import pytest
 from reading.rows import chunks_of, convert, read, refusal, values
 
 from evalpact.compiler.plan import Column
+from evalpact.runtime.calendar import local_days
 from evalpact.runtime.reading.arrays import from_numpy, to_numpy
 from evalpact.runtime.reading.zones import to_utc
 
@@ -216,6 +217,18 @@ def test_zones_agree_with_zoneinfo_around_a_change(zone, day):
     assert times.tolist() == [first.replace(tzinfo=None) for first, _ in readings]
     assert unclear.tolist() == [first != second for first, second in readings]
     assert unclear.any()
+
+
+@pytest.mark.parametrize("kind", ["numbers", "times", "truths"])
+def test_the_missing_marks_of_excel_pandas_and_hive(kind):
+    assert convert(kind, ["#N/A", "<NA>", "\\N"]) == [None] * 3
+
+
+@pytest.mark.parametrize("zone", ["Europe/Oslo", "America/Santiago", "America/Havana", "Pacific/Kiritimati"])
+def test_local_days_agree_with_zoneinfo_far_ahead(zone):
+    times = np.datetime64("2050-01-01", "us") + np.arange(0, 365 * 24 * 60, 150).astype("timedelta64[m]")
+    days = [time.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)).date() for time in times.tolist()]
+    assert local_days(times, zone).astype("datetime64[D]").tolist() == days
 
 
 def test_arrays_go_to_numpy_and_back():

@@ -30,6 +30,12 @@ def test_a_repeated_key_names_both_rows(run):
     assert message.startswith("data.csv, line 6: the key Id '7', day '1' is repeated; it is also at data.csv, line 2.")
 
 
+def test_a_whole_number_is_one_key_as_r_and_spark_write_it(run, tmp_path):
+    write(tmp_path / "labels.csv", "id,y\n1e+05,r\n1.2345678E7,spark\n2e05,hexadecimal\n1.25e+01,fraction\n")
+    _, chunks = run("id\n100000\n12345678\n200000\n12\n", labels="labels.csv")
+    assert joined(chunks, "texts", "y", "label") == ["r", "spark", None, None]
+
+
 def test_every_row_needs_a_key(run):
     assert "data.csv, line 3, column id is empty, but data.key needs" in refusal(run, "id,y\n1,1\n ,0\n")
 
