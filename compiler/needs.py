@@ -40,6 +40,18 @@ def columns_by_file(plan: Plan) -> dict[str, tuple[str, ...]]:
     return {role: stored_columns(plan, names) for role, names in wanted.items()}
 
 
+def may_come_with_labels(plan: Plan) -> set[str]:
+    """The data's columns that the file of labels may hold instead: those that only slices, prices and measures use.
+
+    What chooses rows or judges a model must not depend on a file that knows the outcome.
+    """
+    if label_file(plan) == DATA or plan.joins_in_full:
+        return set()
+    own = [name for model in plan.models for name in (*model.output_columns, *dict(model.columns).values())]
+    fixed = stored_columns(plan, [*plan.data.key, *_deciding_columns(plan), *own, *filter(None, [plan.data.fold])])
+    return set(columns_by_file(plan)[DATA]).difference(fixed)
+
+
 def stored_columns(plan: Plan, names: Iterable[str]) -> tuple[str, ...]:
     """These columns, with each derived one replaced by the columns of the file that it is made from."""
     derived = {column.name: column.sql for column in plan.columns if column.sql}
@@ -55,10 +67,14 @@ def stored_columns(plan: Plan, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(stored)
 
 
-def _data_columns(plan: Plan) -> Iterator[str]:
+def _deciding_columns(plan: Plan) -> Iterator[str]:
     yield from (*plan.data.unit, *plan.task_columns)
     yield from filter(None, (plan.data.weight, plan.time.column if plan.time else None))
-    yield from _inputs(*(rule.where for rule in plan.cohort), plan.tune_on, *plan.task_expressions)
+    yield from _inputs(*(rule.where for rule in plan.cohort), plan.tune_on)
+
+
+def _data_columns(plan: Plan) -> Iterator[str]:
+    yield from (*_deciding_columns(plan), *_inputs(*plan.task_expressions))
     for form in (each.form for each in plan.slices):
         if isinstance(form, ByValue | ByEdges | ByCalendar):
             yield form.column

@@ -20,8 +20,9 @@ from evalpact.runtime.gates.verdict import judge_gates, overall_verdict
 from evalpact.runtime.headings import headed_results
 from evalpact.runtime.judge import Judge
 from evalpact.runtime.measures import metrics_of
-from evalpact.runtime.preparation import BATCH_ROWS, Prepared, prepare
+from evalpact.runtime.preparation import Prepared, prepare
 from evalpact.runtime.reading.sources import Source
+from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.results import CheckOutcome, Results, RowCounts
 from evalpact.runtime.slicing import number_groups
 from evalpact.runtime.spool import Spool, starts_run
@@ -156,7 +157,7 @@ class _Run:
 
     def _challenge(self, challenge: Challenge, judge: Judge) -> Fits:
         source = self.plan.folder / challenge.path
-        plan = challenge_plan(self.plan, source)
+        plan = challenge_plan(self.plan, challenge.name, source)
         task = task_for(plan)
         task.open(source, self.workspace.folder)
         prepared = prepare(plan, task, source, self.workspace, what=f"rows in challenge set `{challenge.name}`")

@@ -188,7 +188,9 @@ def _sift_outcomes(plan: Plan, task: Task, chunk: Chunk, live: Array, ledger: Le
     return Sifted(ledger, live, asked, unlabelled, columns)
 
 
-def ruled_labels(plan: Plan, label: Label, task: Task, chunk: Chunk, live: Array, ledger: Ledger) -> tuple[Array, Array]:
+def ruled_labels(
+    plan: Plan, label: Label, task: Task, chunk: Chunk, live: Array, ledger: Ledger
+) -> tuple[Array, Array]:
     """The labels under the rule for missing ones, and which rows had none."""
     late, undated = _label_timing(plan, label, chunk, live)
     labels = task.read_labels(chunk, live & ~late)

@@ -10,18 +10,19 @@ from evalpact.compiler.plan import ByThresholdBand, Plan, Refusal
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import DAY, LABEL, ROW, TIME, UNIT, WEIGHT, Columns, take
 from evalpact.runtime.calendar import local_days
+from evalpact.runtime.id_slices import refuse_id_slices
 from evalpact.runtime.ledger import Ledger, Sifted, sift
 from evalpact.runtime.local_spool import LocalSpool, Part
 from evalpact.runtime.measures import read_measure_inputs
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.reader import Reader
 from evalpact.runtime.reading.sources import CsvText, Source
-from evalpact.runtime.slicing import read_groups
+from evalpact.runtime.reading.table import BATCH_ROWS
+from evalpact.runtime.slicing import GroupsSeen, read_groups
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Task
 from evalpact.runtime.workspace import Workspace
 
-BATCH_ROWS = 262_144
 EVALUATED = "rows left to evaluate"
 
 
@@ -70,16 +71,20 @@ def prepare(
     numbered: bool = False,
 ) -> Prepared:
     """With `numbered`, the evaluated rows keep their numbers in the source, so that they can be found there again."""
-    reader = Reader(plan, source, workspace.folder, batch_rows=BATCH_ROWS, new_queries=what == EVALUATED)
+    batch_rows = source.text.count("\n") // 2 if isinstance(source, CsvText) and source.in_halves else BATCH_ROWS
+    reader = Reader(plan, source, workspace.folder, batch_rows=batch_rows, new_queries=what == EVALUATED)
+    if len(reader.tables) > 1 and not isinstance(source, CsvText):
+        refuse_id_slices(plan, task, reader.tables)
 
-    def kept(chunk: Chunk) -> tuple[Counts, dict[str, Part]]:
+    def kept(chunk: Chunk) -> tuple[Counts, dict[str, Part], Columns]:
         counts, batches = prepare_chunk(plan, task, chunk, numbered=numbered)
-        return counts, {name: Part.of(workspace, batch) for name, batch in batches.items()}
+        return counts, {name: Part.of(workspace, batch) for name, batch in batches.items()}, batches["rows"]
 
-    total, parts = Counts(), defaultdict(list)
+    total, parts, groups = Counts(), defaultdict(list), GroupsSeen()
     chunks = reader.chunks()
-    for counts, found in map(kept, chunks) if isinstance(source, CsvText) else workspace.in_order(kept, chunks):
+    for counts, found, rows in map(kept, chunks) if isinstance(source, CsvText) else workspace.in_order(kept, chunks):
         total += counts
+        groups.add_batch(rows)
         for name, part in found.items():
             parts[name].append(part)
         if progress:
@@ -146,7 +151,7 @@ def _grouped(plan: Plan, task: Task, chunk: Chunk, live: Array, columns: Columns
         columns = columns | {UNIT: chunk.identities(plan.data.unit, live)}
     places = np.flatnonzero(live)
     columns = columns if len(places) == chunk.size else take(columns, places)
-    return columns | read_groups(plan, task, chunk, live, places)
+    return columns | read_groups(plan, task, chunk, live, places, plan.slices)
 
 
 def _weights(plan: Plan, chunk: Chunk, live: Array) -> Columns:

@@ -1,8 +1,10 @@
 """Which group of each slice a row is in."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from itertools import product
 from typing import Any
 
@@ -35,7 +37,7 @@ MOST_GROUPS = 20_000
 _TRUTHS = ("false", "true")
 _NUMBER = re.compile(r"-?\d{1,30}(\.\d+)?", re.ASCII)
 
-Name = tuple[str, ...]  # one part, or two in a cross
+Name = tuple[str, ...]  # one part, or several in a cross
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,37 @@ class Named:
     names: list[Name]
 
 
+class GroupsSeen:
+    """Each slice's groups so far. One too many is refused at once."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, set[Name]] = defaultdict(set)
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.names.values()))
+
+    def add(self, slice_name: str, names: Iterable[Name]) -> None:
+        self.names[slice_name].update(names)
+        _check_count(slice_name, len(self.names[slice_name]))
+
+    def add_batch(self, groups: Batch) -> None:
+        """From the columns that `read_groups` made."""
+        for column in groups:
+            match column:
+                case ("names", str(slice_name)):
+                    self.add(slice_name, groups[column])
+
+
 def group_column(slice_name: str) -> Hashable:
     """The column that holds each row's group, as a place in the slice's list of groups."""
     return ("group", slice_name)
 
 
-def read_groups(plan: Plan, task: Task, chunk: Chunk, live: Array, places: Array) -> Columns:
+def read_groups(plan: Plan, task: Task, chunk: Chunk, live: Array, places: Array, slices: Iterable[Slice]) -> Columns:
     """The groups of the live rows, which are at `places`, for the slices that the data alone decide."""
     columns: Columns = {}
-    for each in plan.slices:
+    for each in slices:
         if found := _read(plan, task, each, chunk, live, places):
             named = _used(each, *found)
             columns["codes", each.name], columns["names", each.name] = named.codes, named.names
@@ -65,12 +89,11 @@ def number_groups(plan: Plan, judge: Judge, rows: Spool) -> tuple[Spool, dict[st
     """The rows with a `group_column` for every slice, and each slice's groups in the order that they are shown."""
     if not plan.slices:
         return rows, {}
-    seen: dict[str, set[Name]] = {each.name: set() for each in plan.slices}
+    seen = GroupsSeen()
     for names in rows.scan(lambda batch: {name: named.names for name, named in _named(plan, judge, batch).items()}):
         for each in plan.slices:
-            seen[each.name].update(names[each.name])
-            _check_count(each, len(seen[each.name]))
-    ordered = {each.name: _in_order(plan, each, seen[each.name]) for each in plan.slices}
+            seen.add(each.name, names[each.name])
+    ordered = {each.name: _in_order(plan, each, seen.names[each.name]) for each in plan.slices}
     numbers = {name: {group: number for number, group in enumerate(groups)} for name, groups in ordered.items()}
 
     def numbered(batch: Batch) -> Columns:
@@ -81,7 +104,7 @@ def number_groups(plan: Plan, judge: Judge, rows: Spool) -> tuple[Spool, dict[st
             for name, named in _named(plan, judge, batch).items()
         }
 
-    rows = rows.extend(numbered, without=set(product(("codes", "names"), seen)))
+    rows = rows.extend(numbered, without=set(product(("codes", "names"), ordered)))
     return rows, {name: _labels(name, groups) for name, groups in ordered.items()}
 
 
@@ -122,8 +145,8 @@ def _named(plan: Plan, judge: Judge, batch: Batch) -> dict[str, Named]:
         match each.form:
             case ByThresholdBand(band):
                 named[each.name] = _used(each, *_or_missing(judge.near_threshold(batch, band), _TRUTHS))
-            case ByCross((first, second)):
-                named[each.name] = _crossed(each, named[first], named[second])
+            case ByCross(parts):
+                named[each.name] = reduce(partial(_crossed, each), (named[part] for part in parts))
             case _:
                 named[each.name] = Named(batch["codes", each.name], batch["names", each.name])
     return named
@@ -132,7 +155,7 @@ def _named(plan: Plan, judge: Judge, batch: Batch) -> dict[str, Named]:
 def _crossed(each: Slice, first: Named, second: Named) -> Named:
     width = len(second.names)
     pairs, codes = np.unique(first.codes.astype(np.int64) * width + second.codes, return_inverse=True)
-    _check_count(each, len(pairs))
+    _check_count(each.name, len(pairs))
     return Named(codes, [first.names[pair // width] + second.names[pair % width] for pair in pairs.tolist()])
 
 
@@ -143,7 +166,7 @@ def _or_missing(codes: Array, names: Sequence[str]) -> tuple[Array, list[Name]]:
 
 def _used(each: Slice, codes: Array, names: list[Name]) -> Named:
     used = np.bincount(codes, minlength=len(names)) > 0
-    _check_count(each, int(used.sum()))
+    _check_count(each.name, int(used.sum()))
     renumbered = _small(np.maximum(np.cumsum(used) - 1, 0), int(used.sum()))
     return Named(renumbered.take(codes), [names[code] for code in np.flatnonzero(used).tolist()])
 
@@ -153,10 +176,10 @@ def _small(codes: Any, count: int) -> Array:
     return np.array(codes, np.min_scalar_type(count))
 
 
-def _check_count(each: Slice, groups: int) -> None:
+def _check_count(slice_name: str, groups: int) -> None:
     if groups > MOST_GROUPS:
         raise Refusal(
-            f"slices.{each.name} has more than {MOST_GROUPS:,} groups, which is the limit. Is its column an id, a "
+            f"slices.{slice_name} has more than {MOST_GROUPS:,} groups, which is the limit. Is its column an id, a "
             "time or an amount? Slice by a coarser column, or band it with `edges` or `every`."
         )
 

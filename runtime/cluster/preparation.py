@@ -18,7 +18,7 @@ from evalpact.compiler.plan import Plan, Refusal
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import ROW, Columns, size_of
 from evalpact.runtime.cluster.spool import ROWS_IN_A_SHARD, Future, Layer, each, of_layers, results, shuffled
-from evalpact.runtime.preparation import BATCH_ROWS, EVALUATED, Counts, Prepared, prepare_chunk
+from evalpact.runtime.preparation import EVALUATED, Counts, Prepared, prepare_chunk
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.full_join import place_among, renumbered
 from evalpact.runtime.reading.hashing import hash_rows
@@ -26,7 +26,7 @@ from evalpact.runtime.reading.joins import Matches, leftover_notes
 from evalpact.runtime.reading.part import Part
 from evalpact.runtime.reading.reader import Reader, open_tables
 from evalpact.runtime.reading.sources import Source
-from evalpact.runtime.reading.table import Table
+from evalpact.runtime.reading.table import BATCH_ROWS, Table
 from evalpact.runtime.spool import deal
 from evalpact.runtime.task import Task
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalpact.compiler.classes import MISSING_MARKS
-from evalpact.compiler.needs import DATA
+from evalpact.compiler.needs import DATA, LABELS
 from evalpact.compiler.plan import ColumnType, Expression, Plan, Refusal
 from evalpact.runtime.reading.arrays import TEXT, Mask, filled, from_numpy, from_strings, present, whole
 from evalpact.runtime.reading.hashing import Hashes, hash_rows
@@ -114,7 +114,7 @@ class Chunk:
 
     def stored(self, column: str, file: str = DATA) -> pa.ChunkedArray:
         """A file's own cells."""
-        return self._files[file].batch.column(column)
+        return self._files[self._holder(column, file)].batch.column(column)
 
     def place(self, index: int, file: str = DATA) -> str:
         """Where the row is in that file, or else in the first file that holds it."""
@@ -195,6 +195,10 @@ class Chunk:
                 self._run(expression, [each[half] for each in inputs], indexes[half], file)
             raise
 
+    def _holder(self, column: str, file: str) -> str:
+        """The file of labels stands in for a column that the data lack."""
+        return LABELS if column in self._files[file].table.lacked else file
+
     def _time_rules(self, column: str) -> tuple[str, str | None, str]:
         declared = self._declared.get(column)
         return self._plan.zone, declared.format if declared else None, self._plan.data.decimal
@@ -224,6 +228,7 @@ class Chunk:
         return text.take(from_numpy(places, ~is_one_of(text, marks)))
 
     def _cell(self, what: What, index: int, file: str) -> str:
+        file = self._holder(what, file) if isinstance(what, str) else file
         name = f"column {self._files[file].table.written_name(what)}" if isinstance(what, str) else f"`{what.text}`"
         return f"{self.place(index, file)}, {name}"
 

@@ -53,13 +53,17 @@ def positions(header: Sequence[str], request: Request, name: str) -> dict[str, i
     return found
 
 
-def missing_columns(name: str, missing: Sequence[str], header: Sequence[str], request: Request) -> Refusal:
+class MissingColumns(Refusal):
+    pass
+
+
+def missing_columns(name: str, missing: Sequence[str], header: Sequence[str], request: Request) -> MissingColumns:
     written = [each.strip() for each in header if each.strip()]
     if not written:
-        return Refusal(f"{name} has no columns at all. The contract needs {listed(missing)}.")
+        return MissingColumns(f"{name} has no columns at all. The contract needs {listed(missing)}.")
     unused = {fold_name(each): each for each in written if fold_name(each) not in request.columns}
     likely = [unused[match] for column in missing for match in difflib.get_close_matches(column, unused, n=1)]
     guess = f" Did you mean {listed(likely)}?" if likely else ""
-    return Refusal(
+    return MissingColumns(
         f"{name} has no column {' or '.join(map(shown, missing))}.{guess} Its columns are {listed(written)}."
     )

@@ -7,6 +7,8 @@ from typing import Literal
 
 import pyarrow as pa
 
+Format = Literal["trec", "trec run"] | None  # `trec` is its judgments; None goes by each file's name
+
 
 @dataclass(frozen=True)
 class Request:
@@ -16,7 +18,7 @@ class Request:
     encoding: str = "utf-8"
     decimal: str = "."
     optional: frozenset[str] = frozenset()  # those that the header need not hold
-    format: Literal["trec", "trec run"] | None = None  # `trec` is its judgments; None goes by each file's name
+    format: Format = None
 
 
 class Part(ABC):

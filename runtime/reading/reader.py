@@ -1,8 +1,7 @@
 """Streams a plan's rows as chunks, with the files of labels and models joined on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import cast
 from uuid import uuid4
@@ -10,15 +9,26 @@ from uuid import uuid4
 import numpy as np
 import pyarrow as pa
 
-from evalpact.compiler.needs import DATA, columns_by_file, joined_paths, model_file, stored_columns
-from evalpact.compiler.plan import Plan
+from evalpact.compiler.needs import (
+    DATA,
+    LABELS,
+    columns_by_file,
+    joined_paths,
+    may_come_with_labels,
+    model_file,
+    stored_columns,
+)
+from evalpact.compiler.plan import Plan, Refusal
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.full_join import FullJoin, place_among
+from evalpact.runtime.reading.header import MissingColumns
 from evalpact.runtime.reading.joins import Join, Matches, Side, leftover_notes
 from evalpact.runtime.reading.keys import KeyCheck
-from evalpact.runtime.reading.part import Request
+from evalpact.runtime.reading.part import Format, Request
 from evalpact.runtime.reading.sources import Source, names_its_format
-from evalpact.runtime.reading.table import Table
+from evalpact.runtime.reading.table import BATCH_ROWS, Table
+
+_ONLY_SOME = "The file under label.path can stand in only for a column that slices, prices and measures alone use."
 
 
 def open_tables(
@@ -26,15 +36,26 @@ def open_tables(
 ) -> dict[str, Table]:
     """The data and the files that are joined to them, by role. `spool` is where a stream may keep its rows."""
     wanted = columns_by_file(plan) if columns is None else {DATA: stored_columns(plan, columns)}
-    requests = {role: Request(names, plan.data.encoding, plan.data.decimal) for role, names in wanted.items()}
-    for role in requests.keys() & {model_file(model) for model in plan.models if model.path and model.format}:
-        requests[role] = replace(requests[role], format="trec run")
+    paths = {role: plan.folder / path for role, path in joined_paths(plan).items() if role in wanted}
+    formats: dict[str, Format] = {model_file(model): "trec run" for model in plan.models if model.path and model.format}
     # A challenge set, or the file of a check, may be a CSV beside data that are not.
     if isinstance(source, Path) and (source.name == Path(plan.data.path or "").name or not names_its_format(source)):
-        requests[DATA] = replace(requests[DATA], format=plan.data.format)
-    return {DATA: Table(source, requests[DATA], spool)} | {
-        role: Table(plan.folder / path, requests[role]) for role, path in joined_paths(plan).items() if role in requests
-    }
+        formats[DATA] = plan.data.format
+
+    def table(role: str, more: Sequence[str] = (), may_lack: Collection[str] = ()) -> Table:
+        names = tuple(dict.fromkeys([*wanted[role], *more]))
+        request = Request(names, plan.data.encoding, plan.data.decimal, format=formats.get(role))
+        return Table(paths.get(role, source), request, spool, may_lack)
+
+    try:
+        tables = {DATA: table(DATA, may_lack=may_come_with_labels(plan) if LABELS in paths else ())}
+    except MissingColumns as refusal:
+        raise Refusal(f"{refusal} {_ONLY_SOME}" if LABELS in paths else str(refusal)) from None
+    lacked = tables[DATA].lacked
+    tables |= {role: table(role, lacked, lacked) if role == LABELS else table(role) for role in paths}
+    if lacked and (nowhere := tables[LABELS].lacked):
+        raise Refusal(f"{tables[DATA].missing(nowhere)} Nor is it in {tables[LABELS].name}.")
+    return tables
 
 
 class Reader:
@@ -50,7 +71,7 @@ class Reader:
         source: Source | dict[str, Table],
         workspace: Path,
         *,
-        batch_rows: int = 262_144,
+        batch_rows: int = BATCH_ROWS,
         columns: Sequence[str] | None = None,
         new_queries: bool = True,
     ) -> None:
@@ -64,13 +85,13 @@ class Reader:
         self._new_queries = new_queries and not (plan.time or plan.data.weight or plan.data.unit != plan.task_unit)
         self._is_share = isinstance(source, dict) and isinstance(source.get(DATA), Table)
         spool = self._folder / "stream" if self._key else None
-        tables = (
+        self.tables = (
             cast(dict[str, Table], source)
             if self._is_share
             else open_tables(plan, cast(Source, source), columns, spool)
         )
-        self._data = tables[DATA]
-        self._joined = {role: table for role, table in tables.items() if role != DATA}
+        self._data = self.tables[DATA]
+        self._joined = {role: table for role, table in self.tables.items() if role != DATA}
 
     def chunks(self) -> Iterator[Chunk]:
         """Every row, in order. A repeated key may be refused only after the last chunk."""
@@ -82,7 +103,7 @@ class Reader:
 
     def place(self, row: int) -> str:
         """Where one of `Chunk.rows` is. This may read the file again."""
-        return place_among([self._data, *self._joined.values()], row)
+        return place_among(list(self.tables.values()), row)
 
     def _keyed(self, table: Table, *, keys_only: bool) -> Iterator[tuple[Chunk, list[pa.Array]]]:
         setting = "a ranked list" if self._plan.joins_in_full else "data.key"
@@ -115,7 +136,7 @@ class Reader:
         self._note({role: join.matches for role, join in joins.items()})
 
     def _full_chunks(self) -> Iterator[Chunk]:
-        tables = enumerate(({DATA: self._data} | self._joined).items())
+        tables = enumerate(self.tables.items())
         sides = {role: self._side(table, f"joined-{index}") for index, (role, table) in tables}
         join = FullJoin(self._plan, sides, new_queries=self._new_queries)
         with closing(join.cells(self._batch_rows)) as batches:

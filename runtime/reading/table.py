@@ -1,7 +1,7 @@
 """A source as one table: all its files in a row, in one set of types, cut into batches of one size."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
@@ -19,6 +19,7 @@ from evalpact.runtime.reading.part import Part, Request
 from evalpact.runtime.reading.sources import Source, named_files, open_file, open_memory, partition_values
 from evalpact.runtime.reading.stored import brought_to, common_type
 
+BATCH_ROWS = 262_144
 NO_ROW = -1
 
 
@@ -55,16 +56,19 @@ class Cells:
 
 
 class Table:
-    def __init__(self, source: Source, request: Request, spool: Path | None = None) -> None:
+    def __init__(
+        self, source: Source, request: Request, spool: Path | None = None, may_lack: Collection[str] = ()
+    ) -> None:
         """`spool` is where a stream may keep its rows, if they are to be read more than once."""
-        self._request = request
-        if isinstance(source, Path):
-            self._pieces = [_open_piece(path, name, request) for name, path in named_files(source).items()]
-        else:
-            self._pieces = [_Piece(open_memory(source, request, spool), {})]
+        self._pieces = _open_pieces(source, request, spool)
         self.name = source.name if isinstance(source, Path) else self._pieces[0].part.name
+        held = {column for piece in self._pieces for column in (*piece.part.types, *piece.partition)}
+        self.lacked = [column for column in request.columns if column in may_lack and column not in held]
+        self._request = replace(request, columns=tuple(each for each in request.columns if each not in self.lacked))
+        if self.lacked and isinstance(source, Path):  # a file's header is found by the columns that it holds
+            self._pieces = _open_pieces(source, self._request, spool)
         self._require_columns()
-        self.types = {name: common_type(each.type_of(name) for each in self._pieces) for name in request.columns}
+        self.types = {name: common_type(each.type_of(name) for each in self._pieces) for name in self._request.columns}
         self.totals_rows: frozenset[int] = frozenset()  # among those read so far
         self._first_rows: list[int] = []
 
@@ -96,15 +100,24 @@ class Table:
         return table
 
     def written_name(self, column: str) -> str:
-        return next((name.strip() for name in self._pieces[0].part.header if fold_name(name) == column), column)
+        return next((name.strip() for name in self._headed[0].part.header if fold_name(name) == column), column)
+
+    def missing(self, columns: Sequence[str], piece: _Piece | None = None) -> Refusal:
+        piece = piece or self._headed[0]
+        return missing_columns(piece.part.name, columns, [*piece.part.header, *piece.partition], self._request)
+
+    @property
+    def _headed(self) -> list[_Piece]:
+        """Without the empty parts that Spark leaves, which have nothing to show in a message."""
+        return [piece for piece in self._pieces if any(piece.part.header)] or self._pieces
 
     def _require_columns(self) -> None:
         somewhere = {column for piece in self._pieces for column in piece.part.types}
-        for piece in self._pieces:
+        for piece in self._headed:
             part = piece.part
             has = {*part.types, *piece.partition, *(somewhere if part.omits_empty_columns else ())}
             if missing := [column for column in self._request.columns if column not in has]:
-                raise missing_columns(part.name, missing, [*part.header, *piece.partition], self._request)
+                raise self.missing(missing, piece)
             for column, kind in part.types.items():
                 if pa.types.is_nested(kind):
                     raise Refusal(
@@ -151,6 +164,12 @@ def in_batches(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
             waiting = [together.slice(size)] if rows else []
     if rows:
         yield pa.concat_tables(waiting)
+
+
+def _open_pieces(source: Source, request: Request, spool: Path | None) -> list[_Piece]:
+    if isinstance(source, Path):
+        return [_open_piece(path, name, request) for name, path in named_files(source).items()]
+    return [_Piece(open_memory(source, request, spool), {})]
 
 
 def _open_piece(path: Path, name: str, request: Request) -> _Piece:

@@ -64,6 +64,18 @@ def test_partition_folders_are_columns_and_bookkeeping_is_skipped(tmp_path):
     assert column_names(tmp_path) == ["s", "Day", "town"]
 
 
+@pytest.mark.parametrize(("suffix", "rows"), [("csv", "Score\n1\n"), ("json", '{"Score": 1}\n')])
+def test_the_empty_part_that_spark_writes_holds_no_rows(tmp_path, suffix, rows):
+    write(tmp_path / f"part-00000.{suffix}", "")
+    write(tmp_path / f"part-00001.{suffix}", rows)
+    write(tmp_path / f"part-00002.{suffix}.gz", gzip.compress(b""))
+    assert read(tmp_path, score="numbers") == {"score": [1]}
+    assert column_names(tmp_path) == ["Score"]
+    assert "Did you mean 'Score'?" in refusal(read, tmp_path, scores="numbers")
+    write(tmp_path / "monday.csv", "")
+    assert "monday.csv is empty" in refusal(read, tmp_path, score="numbers")
+
+
 def test_each_part_must_have_the_columns(tmp_path):
     parquet(tmp_path / "a.parquet", score=[1])
     parquet(tmp_path / "b.parquet", scores=[1])
@@ -189,6 +201,25 @@ def test_a_row_of_totals_is_refused_unless_the_ledger_drops_it(tmp_path, name):
     assert " 4: the last row looks like a row of totals" in refusal(values, last_chunk("a"), "numbers", "s")
     assert values(last_chunk("a"), "numbers", "s", [True, True, False])[:2] == [0.5, 0.25]
     assert values(last_chunk("Total"), "numbers", "s") == [0.5, 0.25, 0.75]
+
+
+@pytest.mark.parametrize(
+    ("above", "last", "is_totals"),
+    [
+        (0, "=SUBTOTAL(109,[n])", True),
+        (0, "=SUM(B2:B5)", True),
+        (0, "=SUM(C6:D6)", False),
+        ("=SUM(B$1:B1)", "=SUM(B$1:B5)", False),
+    ],
+)
+def test_a_row_of_totals_with_no_word_for_it_shows_by_its_formula(tmp_path, above, last, is_totals):
+    chunk = chunks_of(
+        workbook(tmp_path / "a.xlsx", a=[["s", "n"], *[[1, above]] * 4, [4, last]]), ["s"], models=(scorer(),)
+    )[0]
+    if is_totals:
+        assert "row 6: the last row looks like a row of totals" in refusal(values, chunk, "numbers", "s")
+    else:
+        assert values(chunk, "numbers", "s") == [1, 1, 1, 1, 4]
 
 
 def test_workbooks_that_cannot_be_read(tmp_path):
