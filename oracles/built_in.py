@@ -14,7 +14,7 @@ from evalpact.compiler.plan import Plan, Refusal
 from evalpact.oracles.arithmetic import UNDEFINED, work_out
 from evalpact.oracles.comparison import Comparison, equal, fault_line, is_arithmetic
 from evalpact.oracles.conditions import holds, values_at
-from evalpact.oracles.facts import ABSENT, REFUSAL, Fact, facts, is_detail, metric_of, undefined_as
+from evalpact.oracles.facts import ABSENT, REFUSAL, Fact, facts, is_detail, metric_of, rests_on_ledger, undefined_as
 from evalpact.oracles.library import Answers, Library, Oracle, Tree, spelled_out
 from evalpact.runtime.evaluate import evaluate
 from evalpact.runtime.reading.sources import CsvText
@@ -58,7 +58,7 @@ def compare(shelf: Library, oracle: Oracle, metrics: Sequence[str], rules: Rules
         answers = {REFUSAL: answers.get(REFUSAL, _UNDEFINED_RULE)}
     plan = oracle_plan(shelf, oracle, metrics, rules)
     try:
-        found = _run(plan, oracle, details=any(map(is_detail, answers)))
+        found = _run(plan, oracle, answers)
     except Refusal as refusal:
         found = {REFUSAL: str(refusal)}
         answers = {REFUSAL: answers.get(REFUSAL, ABSENT)}
@@ -106,14 +106,14 @@ def _refusing_rule(oracle: Oracle, answers: Answers, rules: Rules) -> str | None
     return _UNDEFINED_RULE if has_undefined and rules[_UNDEFINED_RULE] == _ERROR else None
 
 
-def _run(plan: Plan, oracle: Oracle, *, details: bool) -> dict[str, Fact]:
+def _run(plan: Plan, oracle: Oracle, answers: Answers) -> dict[str, Fact]:
     with ExitStack() as stack:
         if oracle.files:
             plan = replace(plan, folder=Path(stack.enter_context(TemporaryDirectory(prefix="evalpact-"))))
         for name, text in oracle.files.items():
             (plan.folder / name).write_bytes(spelled_out(text).encode())
-        data = CsvText(oracle.name, spelled_out(oracle.rows))
-        return facts(evaluate(plan, data, units_per_batch=UNITS_PER_BATCH, details=details))
+        data = CsvText(oracle.name, spelled_out(oracle.rows), in_halves=any(map(rests_on_ledger, answers)))
+        return facts(evaluate(plan, data, units_per_batch=UNITS_PER_BATCH, details=any(map(is_detail, answers))))
 
 
 def _compared(oracle: Oracle, name: str, answer: str, computed: Fact) -> Comparison:

@@ -29,6 +29,10 @@ def is_detail(name: str) -> bool:
     return _subject(name) in _DETAILS or name.rpartition(", ")[2] in _LABEL_BOUNDS
 
 
+def rests_on_ledger(name: str) -> bool:
+    return _subject(name) in ("rows", REFUSAL)
+
+
 def undefined_as(stand_in: float | None) -> str:
     return UNDEFINED if stand_in is None else f"{UNDEFINED}, shown as {stand_in:g}"
 

@@ -54,6 +54,11 @@ def merging_loses_a_batch(patch):
     patch.setattr(Moments, "__add__", lambda first, second: first)
 
 
+def merging_loses_earlier_exclusions(patch):
+    add = ledger.Ledger.__add__
+    patch.setattr(ledger.Ledger, "__add__", lambda first, second: replace(add(first, second), dropped=second.dropped))
+
+
 def the_stand_in_is_always_zero(patch):
     patch.setattr(entries, "_stand_in", lambda *arguments: 0.0)
 
@@ -101,6 +106,7 @@ def test_the_unbroken_run_writes_its_report(run, tmp_path):
         (missing_labels_turn_negative, "`rows with no label`, rows evaluated: expected 7, but computed 10"),
         (the_window_holds_its_end, "`the edges of the window`, tn: expected 0, but computed 1"),
         (merging_loses_a_batch, "`a hundred decisions`, tp: expected 8, but computed"),
+        (merging_loses_earlier_exclusions, "rows dropped as time: expected"),
         (the_stand_in_is_always_zero, "recall: expected n/a, shown as 1, but computed n/a, shown as 0"),
         (the_floor_itself_is_too_few, "recall in shop exact, status: expected ok, but computed low_support"),
         (gates_ignore_the_interval, "gate at least 41: expected inconclusive, but computed pass"),

@@ -5,8 +5,8 @@ contract:
   metrics: [prevalence]
 rows: |
   label, score
-  yes,   0.9
-  no,    0.1
   yes,
+  no,    0.1
+  yes,   0.9
 expect:
   refusal: data.max_unscored
