@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from evalpact.spec.problems import Place as Place
 from evalpact.spec.refusal import Refusal as Refusal
@@ -307,6 +307,7 @@ class Plan:
     uncertainty: Uncertainty
     oracles: tuple[OwnOracle, ...]
     folder: Path = field(compare=False)  # where the contract is; never serialised
+    task_unit_plural: ClassVar[str | None] = None  # what a report calls the wholes of `task_unit`
 
     @property
     def stand_in(self) -> float | None:

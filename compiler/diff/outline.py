@@ -83,6 +83,7 @@ def _plan(keys: Outline, plan: Plan, _: Plan) -> Any:
     keys = (
         {"cohort": "all", "time": "none"} | keys | {"undefined": bare(plan.undefined), "metrics": sorted(plan.metrics)}
     )
+    keys |= {"limitations": sorted(plan.limitations)} if plan.limitations else {}
     for each in plan.slices:
         if isinstance(each.form, ByTask) or (plan.data.fold and each.name == FOLD):
             keys = with_value(keys, ("slices", each.name), None)

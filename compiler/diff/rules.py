@@ -56,6 +56,15 @@ def _adds_model_that_drops_rows(case: Case) -> bool:
     return case.adds("models", "*") and case.sides.new["data"]["max_unscored"] > 0 and "constant" not in case.edit.after
 
 
+def _adds_calendar_of_a_feature(case: Case) -> bool:
+    """A calendar slice makes its column a time, for the checks too."""
+    if not (case.adds("slices", "*") and "every" in case.edit.after):
+        return False
+    old, column = case.sides.old, case.edit.after["column"]
+    is_typed = column in old.get("columns", {}) or (old["time"] != "none" and column == old["time"]["column"])
+    return not is_typed and any(column in check.get("features", ()) for check in old.get("checks", []))
+
+
 def _adds_unread_column(case: Case) -> bool:
     # Which columns a file of fitted statistics names is not known here.
     is_unknown = any(isinstance(check.get("fitted"), str) for check in case.sides.old.get("checks", []))
@@ -146,6 +155,7 @@ RULES = (
         lambda c: c.adds("metrics") or c.adds("measures", "*"),
         "More is measured, and the other numbers stay as they were.",
     ),
+    Rule("feature-retyped", "meaning", _adds_calendar_of_a_feature, "A check now reads this column as a time."),
     Rule(
         "slice-added",
         "added",

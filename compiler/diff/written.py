@@ -19,6 +19,15 @@ class Sql(str):
         sql.expression = expression
         return sql
 
+    def __eq__(self, other: object) -> bool:
+        """A column may be called `lower(note)`, and is still not that SQL."""
+        return isinstance(other, Sql) and str(self) == str(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
 
 class Spelling(str):
     """A value whose spelling hangs on other keys, as a time's does on the zone."""

@@ -48,6 +48,7 @@ class ForecastPlan(RegressionPlan):
 
     models: tuple[ForecastModel, ...]
     forecast: Forecast
+    task_unit_plural = "series"
 
     @property
     def task_columns(self) -> tuple[str, ...]:
@@ -74,7 +75,7 @@ class ForecastPlan(RegressionPlan):
             return RegressionPlan.for_oracle(replace(plan, forecast=replace(self.forecast, history=None)), needs, has)
         # With no history, a row's error is the same whatever its series and period.
         shared = {each.name: getattr(plan, each.name) for each in fields(RegressionPlan)}
-        return RegressionPlan(**shared | {"task": "regression"}).for_oracle(needs, has)
+        return replace(RegressionPlan(**shared), task="regression").for_oracle(needs, has)
 
 
 class ForecastWords(RegressionWords):

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
-from evalpact.compiler.diff.review import Review
+from evalpact.compiler.diff.case import Case
+from evalpact.compiler.diff.review import Review, Rule
 from evalpact.compiler.diff.written import with_value
 from evalpact.compiler.plan import Has, Model, Plan, fold_name
 from evalpact.compiler.spelling import number_text
@@ -47,6 +48,7 @@ class RankingPlan(Plan):
 
     models: tuple[RankingModel, ...]
     ranking: Ranking
+    task_unit_plural = "queries"
 
     @property
     def joins_in_full(self) -> bool:
@@ -83,6 +85,15 @@ class RankingWords(Words):
         yield "Gain", f"In NDCG an item gains {gain}, over log2(rank + 1). A grade below 0 gains nothing."
 
 
+def _adds_model_whose_items_count(case: Case) -> bool:
+    """Its own file can also bring whole queries. They have nothing relevant, so they count only as stand-ins."""
+    if not case.adds("models", "*"):
+        return False
+    old = case.sides.old
+    counts_new_rows = old["undefined"] in (0, 1) or any(name in old["metrics"] for name in old.get("measures", {}))
+    return "label_coverage" in old["metrics"] or ("path" in case.edit.after and counts_new_rows)
+
+
 class RankingTask(Task[RankingContract]):
     words = RankingWords()
     predicts_label = True
@@ -96,6 +107,14 @@ class RankingTask(Task[RankingContract]):
     review = Review(
         rewrites={RankingPlan: lambda keys, plan, _: with_value(keys, ("data", "key"), None)},
         model_keys=("score", "rank", "format"),
+        rules=(
+            Rule(
+                "model-adds-rows",
+                "meaning",
+                _adds_model_whose_items_count,
+                "What only it returns is counted too, so the candidate's own numbers can move.",
+            ),
+        ),
     )
     drops_unscored = False
 

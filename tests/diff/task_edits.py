@@ -33,6 +33,7 @@ def respelled(name, old, new):
 
 PAST = {"forecast": FORECAST("history: a.csv")}
 OTHER_PAST = {"forecast": FORECAST("history: b.csv")}
+OWN_RUN = {"models": "{candidate: {score: fit}, old: {score: fit, path: run.csv}}"}
 HARD_LABELS = {"models": CANDIDATE("prediction: guess")}
 
 TASK_EDITS = [
@@ -54,6 +55,22 @@ TASK_EDITS = [
     (checks(FITTED("min: 1")), checks(FITTED("min: 1, max: 2")), "check-tightened stricter checks[0].fitted.a.max"),
     (checks(FITTED("min: 1")), checks(FITTED("min: 0")), "check-changed meaning checks[0].fitted.a.min"),
     (checks("requires, report: a, signed: b"), checks("requires, report: a"), "check-eased looser checks[0].signed"),
+    (checks(DRIFT), {"slices": "{months: {column: a, every: month}}"}, "feature-retyped meaning slices.months"),
+    (
+        checks("""target, features: '"abs(a)"'"""),
+        checks("target, features: abs(a)"),
+        "check-eased looser checks[0].features",
+    ),
+    (
+        checks(FITTED("min: 1")) | {"models": CANDIDATE("score: a, top: 1"), "columns": "{a: {sql: b * 2}}"},
+        {"columns": "{a: {sql: b * 3}}"},
+        "anything-else meaning columns.a.sql",
+    ),
+    (
+        checks("preprocessing, against: a.csv, fitted: a.json"),
+        {"columns": "{a: {sql: b * 3}}"},
+        "anything-else meaning columns.a",
+    ),
     (checks("folds"), {"data": KEYED["data"].replace("part", "cut")}, "groups-changed meaning data.fold"),
     (planned(), planned(RATE.replace("0.03", "0.04")), "plan-eased looser experiment.primary.detect"),
     (planned(), planned(f"{RATE}, power: 0.9"), "plan-tightened stricter experiment.primary.power"),
@@ -79,6 +96,26 @@ TASK_EDITS = [
     task("graded", {}, {"models": CANDIDATE("grade: b")}, "other-candidate subject models.candidate.grade"),
     task("ranking", {}, {"ranking": RANKING("query: q, ties: average")}, "task-rule-changed meaning ranking.query"),
     task("ranking", {}, {"data": "{path: qrels, format: trec}"}, "other-data subject data"),
+    task("ranking", {}, OWN_RUN, "model-added added models.old"),
+    task("ranking", {"undefined": "1"}, OWN_RUN, "model-adds-rows meaning models.old"),
+    task("ranking", {"metrics": "[label_coverage]"}, OWN_RUN, "model-adds-rows meaning models.old"),
+    task(
+        "forecast",
+        PAST
+        | {
+            "data": "{max_unscored: 5%}",
+            "models": "{candidate: {prediction: eta}, same: {naive: last}}",
+            "gates": "[{metric: mae, at_most: 1}]",
+        },
+        OTHER_PAST,
+        "task-rule-changed meaning forecast.history",
+    ),
+    task(
+        "forecast",
+        {"forecast": FORECAST("history: a.csv, origin: made"), "gates": "[{metric: mae, slice: horizon, at_most: 1}]"},
+        {"forecast": FORECAST("history: b.csv, origin: made")},
+        "task-rule-changed meaning forecast.history",
+    ),
     task("forecast", PAST, OTHER_PAST, "other-reference subject forecast.history"),
     task(
         "forecast",

@@ -115,6 +115,11 @@ EDITS = [
         {"uncertainty": "{level: 99%}"},
         "level-raised-over-no-clear-miss looser uncertainty.level",
     ),
+    (
+        gated("slice: depot, at_least: 0.7", **DEPOTS),
+        {"uncertainty": "{level: 99%}"},
+        "intervals-changed meaning uncertainty.level",
+    ),
     ({}, {"uncertainty": "{level: 90%}"}, "intervals-changed meaning uncertainty.level"),
     (gated(), {"uncertainty": "{seed: 7}"}, "intervals-changed meaning uncertainty.seed"),
     (gated(), {"uncertainty": "{method: bootstrap}"}, "intervals-changed meaning uncertainty.method"),
@@ -227,6 +232,7 @@ def test_every_rule_has_an_example():
         ({"cohort": "{a: kg > 9}", **DEPOTS}, {"columns": "{kg: number, Depot: text, risk: number}"}),
         ({"label": LABEL("[1, late]", 0, "error")}, {"label": LABEL("[LATE, true]", "0.0", "error")}),
         ({"time": "{column: t, last: 2w}"}, {"time": "{column: T, last: 14d, zone: utc}"}),
+        ({"limitations": "[a, b]"}, {"limitations": "[b, a]"}),
         ({}, {"version": "9.0.0"}),
     ],
 )

@@ -64,6 +64,18 @@ def test_it_never_says_that_no_prediction_changed_where_one_did(old, new):
     assert "no prediction changed" not in change.outcome
 
 
+def test_a_naive_forecast_moves_with_the_cohort(tmp_path, monkeypatch):
+    monkeypatch.setattr("evalpact.effects.check_oracles", lambda plan: ())
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "past.csv").write_text("depot,week,minutes\na,1,4\na,2,8\n")
+    forecast = "{series: depot, period: week, history: past.csv}"
+    old = blocks_of("forecast", forecast=forecast, models="{candidate: {naive: last}}")
+    rows = pyarrow.table({"depot": ["a", "a"], "week": [2, 3], "minutes": [8, 9]})
+    (change,) = weighed(old, {"cohort": "{later: week > 2}"}, rows)
+    assert moves(change) == {"mae": ((8 - 4 + 9 - 4) / 2, 9 - 8)}
+    assert change.outcome.startswith("With this change alone, mae fell from 4.50 to 1.00. The rows")
+
+
 def test_a_change_that_needs_another_says_so():
     costs, metric = sorted(
         weighed({}, {"costs": "{false_positive: 1, false_negative: 4}", "metrics": "[precision, recall, cost]"}),

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from contract_text import plan_of
+from task_text import RICH, blocks_of
 
 from evalpact.compiler.as_of import with_as_of
 from evalpact.compiler.fingerprint import fingerprint
@@ -97,6 +98,48 @@ def test_it_needs_no_column_that_its_metrics_do_not_use():
         gates="[{metric: recall, slice: depot, at_least: 0.5}]",
     )
     assert faults(plan) == []
+
+
+SCORES_AND_LABELS = {"models": "{candidate: {score: risk, prediction: said}}"}
+SCORES_AND_CLASSES = {"models": "{candidate: {scores: {early: e, late: l, lost: x}, prediction: said}}"}
+
+
+@pytest.mark.parametrize(
+    ("task", "blocks", "rows", "expect"),
+    [
+        ("binary", SCORES_AND_LABELS, "status,said\nlate,late", {"recall": "1"}),
+        ("binary", SCORES_AND_LABELS, "status,risk\nlate,0.5", {"brier": "1/4"}),
+        ("multiclass", SCORES_AND_CLASSES, "status,said\nlate,lost", {"accuracy": "0"}),
+        ("multiclass", SCORES_AND_CLASSES, "status,e,l,x\nlate,1,0,0", {"brier": "1 + 1"}),
+        ("regression", RICH["regression"], "minutes,hi\n1,3", {"pinball@0.9": "(1 - 0.9) * (3 - 1)"}),
+        ("regression", RICH["regression"], "minutes,eta\n1,3", {"mae": "3 - 1"}),
+        ("forecast", RICH["forecast"], "minutes,eta\n1,3", {"mae": "3 - 1"}),
+        ("ranking", RICH["ranking"], "search,stars,score\na,0,2\na,1,1", {"mrr": "1/2"}),
+        ("graded", RICH["graded"], "mark\n4\n3", {"pass_rate": "1/2"}),
+        ("policy", RICH["policy"], "minutes,would\n4,0.5", {"gain": "4 * 0.5"}),
+        ("experiment", RICH["experiment"], "route,on_time,sent\nlocker,1,2031-01-01", {"arrived": "1"}),
+    ],
+)
+def test_in_any_task_it_needs_only_what_its_metrics_use(task, blocks, rows, expect):
+    assert faults(plan_with(rows, expect, **blocks_of(task, **blocks))) == []
+
+
+@pytest.mark.parametrize(
+    ("task", "blocks", "rows", "metric", "column"),
+    [
+        ("binary", SCORES_AND_LABELS, "status,risk\nlate,0.5", "recall", "said"),
+        ("multiclass", SCORES_AND_CLASSES, "status,e,l,x\nlate,1,0,0", "accuracy", "said"),
+        ("policy", {}, "minutes,would\n4,0.5", "ips", "chance"),
+    ],
+)
+def test_a_column_that_a_metric_uses_is_never_done_without(task, blocks, rows, metric, column):
+    with pytest.raises(Refusal, match=f"`rows` has no column .{column}"):
+        faults(plan_with(rows, {metric: "1"}, **blocks_of(task, **blocks)))
+
+
+def test_a_row_with_an_empty_quantile_is_dropped_as_in_the_data():
+    blocks = blocks_of("regression", **RICH["regression"], data="{max_unscored: 50%}")
+    assert faults(plan_with("minutes,eta,hi\n1,3,4\n1,9,\n", {"mae": "3 - 1"}, **blocks)) == []
 
 
 def test_weights_prices_and_measures_count_where_they_are_given():
