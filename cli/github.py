@@ -41,15 +41,13 @@ def annotate_outcomes(plan: "Plan", results: "Results", console: Console) -> Non
 
 def _place_of(found: "CheckOutcome", plan: "Plan") -> "Place | None":
     """Where the contract asks for this outcome. A check that the task always runs is on no line."""
-    from evalpact.compiler.describe import describe_check
-
     alike = [
         check
         for check in plan.checks
         if (check.check, check.at_most, check.severity) == (found.check, found.at_most, found.severity)
     ]
     named = [found.subject, found.against]
-    best = max(alike, key=lambda check: sum(name in describe_check(check) for name in named if name), default=None)
+    best = max(alike, key=lambda check: sum(name in check.clause for name in named if name), default=None)
     return best.place if best else None
 
 

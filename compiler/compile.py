@@ -8,7 +8,6 @@ from evalpact.spec.extends import Read, resolved_tree
 from evalpact.spec.files import read_regular_file
 from evalpact.spec.problems import ContractError as ContractError
 from evalpact.spec.problems import Place, Problems, Spot
-from evalpact.spec.problems import Problem as Problem
 from evalpact.spec.tree import Node
 from evalpact.spec.validation import validated
 from evalpact.spec.yaml_writer import write_yaml

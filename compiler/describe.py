@@ -6,20 +6,19 @@ from evalpact.compiler.measures import as_metric
 from evalpact.compiler.plan import (
     ByCalendar,
     ByCondition,
+    ByCross,
     ByEdges,
     ByRecency,
     ByTask,
     ByThresholdBand,
     ByValue,
-    Check,
     Gate,
     Model,
     Plan,
     Slice,
 )
 from evalpact.compiler.readings import readings
-from evalpact.compiler.rule_words import describe_support
-from evalpact.compiler.rule_words import rules as rules
+from evalpact.compiler.rule_words import describe_support, rules
 from evalpact.compiler.spelling import duration_text, number_text, percent_text, time_text
 from evalpact.compiler.tasks.table import task_type
 from evalpact.metrics.catalogue import find
@@ -40,27 +39,24 @@ def describe_model(plan: Plan, model: Model) -> str:
 
 
 def describe_slice(slice: Slice) -> str:
-    form = slice.form
-    if isinstance(form, ByValue):
-        return f"One group for each value of {form.column}."
-    if isinstance(form, ByEdges):
-        edges = series(map(number_text, form.edges))
-        return f"Bands of {form.column}, cut at {edges} with the lower edge included: {', '.join(form.names)}."
-    if isinstance(form, ByCondition):
-        return f"Whether {form.where.text}."
-    if isinstance(form, ByCalendar):
-        return f"One group for each {form.every} of {form.column}."
-    if isinstance(form, ByRecency):
-        return f"Whether a row is in the last {duration_text(form.last)} of the window."
-    if isinstance(form, ByThresholdBand):
-        return f"Whether the candidate's score is within {number_text(form.near_threshold)} of its threshold."
-    if isinstance(form, ByTask):
-        return form.description
-    return f"One group for each {'pair' if len(form.cross) == 2 else 'combination'} from {series(form.cross)}."
-
-
-def describe_check(check: Check) -> str:
-    return check.clause
+    match slice.form:
+        case ByValue(column):
+            return f"One group for each value of {column}."
+        case ByEdges(column, edges, names):
+            cuts = series(map(number_text, edges))
+            return f"Bands of {column}, cut at {cuts} with the lower edge included: {', '.join(names)}."
+        case ByCondition(where):
+            return f"Whether {where.text}."
+        case ByCalendar(column, every):
+            return f"One group for each {every} of {column}."
+        case ByRecency(last):
+            return f"Whether a row is in the last {duration_text(last)} of the window."
+        case ByThresholdBand(band):
+            return f"Whether the candidate's score is within {number_text(band)} of its threshold."
+        case ByCross(parts):
+            return f"One group for each {'pair' if len(parts) == 2 else 'combination'} from {series(parts)}."
+        case ByTask(description):
+            return description
 
 
 def describe_gate(gate: Gate) -> str:

@@ -164,7 +164,8 @@ def _check_window_ends(contract: Contract) -> None:
 
 def _cross(task: AnyTask, name: str) -> ByCross:
     """A slice that is itself a cross stands for the slices that it crosses."""
-    blocks, parts, seen, waiting = task.draft.contract.slices, [], set(), [name]
+    blocks, parts, waiting = task.draft.contract.slices, [], [name]
+    seen: set[str] = set()
     while waiting and len(seen) < 2 * MAX_CROSSED:
         if (each := waiting.pop()) in seen:
             raise _Fault("cross", f"A cross takes different slices, and {quoted(each)} comes into this one twice.")

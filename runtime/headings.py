@@ -3,6 +3,7 @@
 from evalpact.compiler import describe
 from evalpact.compiler.fingerprint import fingerprint
 from evalpact.compiler.plan import Plan
+from evalpact.compiler.rule_words import rules
 from evalpact.metrics.catalogue import CATALOGUE
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.results import ContractInfo, Definition, ModelInfo, Results, RowCounts, SliceInfo, Statement
@@ -25,7 +26,7 @@ def headed_results(plan: Plan, rows: RowCounts) -> Results:
         verdict="ungated",
         as_of=now.isoformat() if now else None,
         level=plan.uncertainty.level,
-        rules=tuple(Statement(topic, text) for topic, text in describe.rules(plan)),
+        rules=tuple(Statement(topic, text) for topic, text in rules(plan)),
         rows=rows,
         excluded=(),
         models=tuple(

@@ -103,12 +103,16 @@ def _gap_ruling(trial: Trial, judged: Array, values: Array, bounds: Bounds, verd
 
 def _unless_hidden(trial: Trial, ruling: Ruling, plainly_misses: Array) -> Ruling:
     """The floor excuses a small group, but it must not hide one that plainly fails or that the candidate shrank."""
-    hidden = {
-        "is under the floor, but plainly misses the bound": plainly_misses,
-        "is large enough, and only the candidate's decisions put it under the floor": trial.held_under_by_candidate(),
-    }
+    if ruling.verdict != "pass":
+        return ruling
+    hidden = {"is under the floor, but plainly misses the bound": plainly_misses}
+    if trial.gate.by != "no_clear_miss":
+        hidden |= {
+            "is large enough, and only the candidate's decisions put it under the floor": trial.held_under_by_candidate,
+            "is large enough, but one arm has far fewer of its rows than planned": trial.fit.lopsided(trial.floor),
+        }
     for why, groups in hidden.items():
-        if ruling.verdict == "pass" and (groups := groups & ~trial.judged).any():
+        if (groups := groups & ~trial.judged).any():
             place = int(groups.argmax())
             group = trial.fit.groups[place]
             return replace(_under_floor(trial, place, f"the group `{group}` {why}"), deciding_group=group)

@@ -92,10 +92,11 @@ class Trial:
         low, high = np.where(interval.too_few, np.nan, interval.at(self.corrected_level))
         return np.minimum(low, value), np.maximum(high, value)
 
+    @property
     def held_under_by_candidate(self) -> Array:
         """Groups with enough rows and labels, that only the candidate's own decisions put under the floor."""
         if_perfect = self.fit.support_if_perfect()
-        if if_perfect is None or self.gate.by == "no_clear_miss":
+        if if_perfect is None:
             return np.zeros(len(self.fit.groups), bool)
         own = self.fit.of(CANDIDATE).support
         return above_floor(self.floor, self.rows, if_perfect) & ~above_floor(self.floor, self.rows, own)

@@ -7,7 +7,6 @@ from contract_text import assert_refused, contract, plan_of
 from task_text import EVENTS, EVERY_CHECK, blocks_of
 
 from evalpact.compiler.compile import compile_file
-from evalpact.compiler.describe import describe_check
 from evalpact.compiler.plan import Expression
 from evalpact.spec.check_blocks import KINDS
 
@@ -24,10 +23,7 @@ def test_every_kind_with_its_defaults():
     assert by_kind["identity"].against.text == "split = 'train'"
     assert by_kind["preprocessing"].fitted == (("mass", "mean", 4.5), ("mass", "std", 2))
     assert (by_kind["point_in_time"].window, by_kind["folds"].column) == (timedelta(hours=6), "part")
-    assert (
-        describe_check(by_kind["replay"])
-        == "for each of mass and depot, no row differs by more than 0.01 from live.csv"
-    )
+    assert by_kind["replay"].clause == "for each of mass and depot, no row differs by more than 0.01 from live.csv"
 
 
 def test_a_feature_is_a_column_unless_it_is_marked_as_sql():
