@@ -1,1 +1,1 @@
-"""Interval methods."""
+"""Interval methods. Start at `evidence.py`, which has what they take and give."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evalpact.metrics.intervals.evidence import FEWEST_UNITS, Bounds, Evidence, Interval, normal_critical
+from evalpact.metrics.intervals.evidence import FEWEST_UNITS, Bounds, BoundsAt, Evidence, Interval, normal_critical
 from evalpact.metrics.metric import Array, divide
 
 # With this few outcomes on one side Wilson's interval is too short, and the exact one is added to it.
@@ -26,7 +26,7 @@ def bounded_interval(evidence: Evidence, most_tosses: Array | float = np.inf) ->
     share = np.clip(evidence.value, 0, 1)
     down, up = equivalent_tosses(evidence, most_tosses)
 
-    def both_sides(lower: Callable[[Array, Array, float], Array]) -> Callable[[float], Bounds]:
+    def both_sides(lower: Callable[[Array, Array, float], Array]) -> BoundsAt:
         return lambda level: (lower(share, down, level) - evidence.lift, 1 - lower(1 - share, up, level))
 
     return Interval(

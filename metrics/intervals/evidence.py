@@ -8,6 +8,7 @@ import numpy as np
 from evalpact.metrics.metric import Array
 
 Bounds = tuple[Array, Array]
+BoundsAt = Callable[[float], Bounds]  # from a level, such as 0.95
 
 FEWEST_UNITS = 5
 
@@ -32,9 +33,14 @@ class Evidence:
 @dataclass(frozen=True, kw_only=True)
 class Interval:
     method: str
-    at: Callable[[float], Bounds]  # for any level, however little it rests on
+    at: BoundsAt  # however little it rests on
     too_few: Array  # where it rests on too little to be shown
-    exact_at: Callable[[float], Bounds] | None = None  # a method that holds even there, if there is one
+    exact_at: BoundsAt | None = None  # a method that holds even there, if there is one
+
+
+def scaled(moves: Bounds | Array, factor: Array) -> Array:
+    """How far down and up a multiple of a value moves. Under a negative factor the two change places."""
+    return np.where(factor < 0, moves[::-1], moves) * np.abs(factor)
 
 
 def normal_critical(level: float) -> float:

@@ -1,15 +1,16 @@
 """Intervals for one model's value less `factor` times another's, on the same rows."""
 
+from functools import partial
+
 import numpy as np
 
-from evalpact.metrics.intervals.evidence import Bounds, Evidence, Interval
+from evalpact.metrics.intervals.evidence import Bounds, BoundsAt, Evidence, Interval, scaled
 from evalpact.metrics.metric import Array, divide
 
 
 def paired_evidence(ours: Evidence, theirs: Evidence, factor: Array, variance: Array) -> Evidence:
     """For a metric with two limits. Agreeing on a few rows does not make two models equal: one more may split them."""
-    their_down, their_up = np.where(factor < 0, theirs.imagined[::-1], theirs.imagined) * np.abs(factor)
-    down, up = ours.imagined[0] + their_up, ours.imagined[1] + their_down
+    down, up = np.add(ours.imagined, scaled(theirs.imagined, -factor))
     units, value = np.minimum(ours.units, theirs.units), ours.value - factor * theirs.value
     # The third moment if each unit were a win, a draw or a loss of this size. For a share of rows that is so.
     size = (down + up) / 2
@@ -35,12 +36,17 @@ def combined_interval(
     def reach(first: Array, second: Array) -> Array:
         return np.sqrt(np.maximum(first**2 + second**2 - 2 * correlation * np.sign(factor) * first * second, 0))
 
-    def at(level: float) -> Bounds:
+    def joined(ours: BoundsAt, theirs: BoundsAt, level: float) -> Bounds:
         first, second = values[0], factor * values[1]
-        low, high = intervals[0].at(level)
-        other_low, other_high = np.sort([factor * bound for bound in intervals[1].at(level)], axis=0)
+        low, high = ours(level)
+        other_low, other_high = np.sort([factor * bound for bound in theirs(level)], axis=0)
         down, up = reach(first - low, other_high - second), reach(high - first, second - other_low)
         return first - second - down, first - second + up
 
-    too_few = intervals[0].too_few | intervals[1].too_few
-    return Interval(method=f"combined {intervals[0].method}", at=at, too_few=too_few)
+    one, other = intervals
+    return Interval(
+        method=f"combined {one.method}",
+        at=partial(joined, one.at, other.at),
+        exact_at=partial(joined, one.exact_at, other.exact_at) if one.exact_at and other.exact_at else None,
+        too_few=one.too_few | other.too_few,
+    )

@@ -1,13 +1,13 @@
 """Means, ratios and totals of amounts, such as prices and losses."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from evalpact.metrics.intervals.apart import Apart
-from evalpact.metrics.intervals.evidence import FEWEST_UNITS, Evidence, Interval
+from evalpact.metrics.intervals.evidence import FEWEST_UNITS, Evidence, Interval, scaled
 from evalpact.metrics.intervals.skewed import skewed_interval
 from evalpact.metrics.metric import UNBOUNDED, Array, Ratio, Sums, divide
 from evalpact.metrics.moments import Direction, less
@@ -18,6 +18,8 @@ from evalpact.runtime.estimation.sums import UncertainSumFit
 
 @dataclass(frozen=True, kw_only=True)
 class AmountFit(UncertainSumFit[Ratio]):
+    """The unit that was not seen is the larger of two: one like the big units seen, and the most that was at stake."""
+
     stakes: Stakes
     never_negative: bool
 
@@ -36,12 +38,12 @@ class AmountFit(UncertainSumFit[Ratio]):
     def evidence(self, model: str) -> Evidence:
         direction = self.direction(model)
         lean, spread = self.moments.big_units(direction)
-        down, up = np.maximum(self._unseen(model), self._tail * np.array([spread - lean, spread + lean]))
+        down, up = np.maximum(self._at_stake(model), self._tail * np.array([spread - lean, spread + lean]))
         least, most = self.metric.limits
         return Evidence(
             value=self.value(self.sums(model), model),
             limits=(max(least, 0) if self.never_negative else least, most),
-            units=self._units(model),
+            units=self.units(model, (self.estimator.per,)),
             variance=self.moments.variance(direction),
             imagined=(down, up),
             lean=lean + self._lean_of_denominator(model, direction),
@@ -61,7 +63,7 @@ class AmountFit(UncertainSumFit[Ratio]):
             # Under another factor, the many rows on which the models agree hide the few on which they differ.
             apart = self.moments.big_units(less(self.direction(CANDIDATE), 1, self.direction(other)))
             big = self._tail * np.maximum(big, np.hypot(*apart))
-        down, up = np.maximum(self._unseen_between(other, factor), big)
+        down, up = np.maximum(self._at_stake_between(other, factor), big)
         # Were the true difference another, the less certain value would make up more of the change.
         our_part = np.nan_to_num(divide(ours.variance, ours.variance + factor**2 * theirs.variance))
         for model, part in ((CANDIDATE, our_part), (other, 1 - our_part)):
@@ -111,35 +113,29 @@ class AmountFit(UncertainSumFit[Ratio]):
     def _per(self, model: str) -> Array:
         return self.moments.sum(self.scene.key(model, self.estimator.per))
 
-    def _units(self, model: str) -> Array:
-        return self.moments.effective_units(self.keys(model, (self.estimator.per,)))
+    def _at_stake(self, model: str) -> Array:
+        """How far down and up a row or a unit could have moved the value, had it gone another way."""
+        return np.maximum(self._row_at_stake(model, model), self._unit_at_stake(model))
 
-    def _unseen(self, model: str) -> Array:
-        return np.maximum(self._unseen_row(model, self.slopes(model)), self._unseen_unit(model))
-
-    def _unseen_between(self, other: str, factor: Array) -> Array:
-        def taken_away(moves: Array, times: Array) -> Array:
-            return np.where(times > 0, moves[::-1], moves) * np.abs(times)
-
+    def _at_stake_between(self, other: str, factor: Array) -> Array:
         if ((CANDIDATE, other), self.estimator.amount) not in self.stakes:
-            return np.maximum(self._unseen(CANDIDATE), taken_away(self._unseen(other), factor))
-        row = self._unseen_row((CANDIDATE, other), self.slopes(CANDIDATE))
-        row += taken_away(self._unseen_row(other, self.slopes(other)), factor - 1)
-        return np.max([row, self._unseen_unit(CANDIDATE), taken_away(self._unseen_unit(other), factor)], axis=0)
+            return np.maximum(self._at_stake(CANDIDATE), scaled(self._at_stake(other), -factor))
+        # One row moves both models: ours - factor × theirs is (ours - theirs) + (1 - factor) × theirs.
+        row = self._row_at_stake((CANDIDATE, other), CANDIDATE) + scaled(self._row_at_stake(other, other), 1 - factor)
+        return np.max([row, self._unit_at_stake(CANDIDATE), scaled(self._unit_at_stake(other), -factor)], axis=0)
 
-    def _unseen_row(self, owner: Hashable, slopes: Mapping[str, Array]) -> Array:
-        """How far down and up the row with the most at stake could have moved the value."""
-        moves = [
-            self.stakes[owner, term].moves(slope) for term, slope in slopes.items() if (owner, term) in self.stakes
-        ]
-        return np.max([np.zeros((2, len(self.groups))), *moves], axis=0)
+    def _row_at_stake(self, owner: Hashable, model: str) -> Array:
+        moves = np.zeros((2, len(self.groups)))
+        for term, slope in self.slopes(model).items():
+            if stake := self.stakes.get((owner, term)):
+                moves = np.maximum(moves, scaled((stake.below, stake.above), slope))
+        return moves
 
-    def _unseen_unit(self, model: str) -> Array:
-        """The same for a usual unit on which the model does no better than chance, beyond its first row."""
+    def _unit_at_stake(self, model: str) -> Array:
+        """For a usual unit on which the model does no better than chance, beyond its first row."""
         change, sums = np.zeros(len(self.groups)), self.sums(model)
         for term, slope in self.slopes(model).items():
-            if self.scene.plan.data.unit and (model, term) in self.stakes:
-                change += slope * (self.stakes[model, term].by_chance - sums[term])
-        units = self.moments.effective_units(self.keys(model, ("rows",)))
-        change *= np.maximum(divide(np.array(1.0), units) - 1 / self.rows, 0)
+            if self.scene.plan.data.unit and (stake := self.stakes.get((model, term))):
+                change += slope * (stake.by_chance - sums[term])
+        change *= np.maximum(divide(np.array(1.0), self.units(model, ("rows",))) - 1 / self.rows, 0)
         return np.maximum([-change, change], 0)

@@ -52,7 +52,7 @@ class ShareFit(_CountsFit[Share]):
         return Evidence(
             value=value,
             limits=UNIT_INTERVAL,
-            units=self.moments.effective_units(self.keys(model, whole)),
+            units=self.units(model, whole),
             variance=self.moments.variance(self.direction(model)),
             imagined=(value * one_unit(others), (1 - value) * one_unit(part)),
         )
@@ -63,9 +63,8 @@ class ShareFit(_CountsFit[Share]):
     def against_rest(self, whole: Fit) -> Apart:
         own, rest = self.linear(CANDIDATE).evidence, self.rest_evidence(whole)
         own_tosses = equivalent_tosses(own, self._most_tosses(CANDIDATE))
-        return shares_apart(
-            own.value, own_tosses, rest.value, equivalent_tosses(rest, self.rest._most_tosses(CANDIDATE))
-        )
+        rest_tosses = equivalent_tosses(rest, self.rest._most_tosses(CANDIDATE))
+        return shares_apart(own.value, own_tosses, rest.value, rest_tosses)
 
     def _most_tosses(self, model: str) -> Array:
         """However steady the units look, they count for no more than their rows do (Kish's effective size)."""
@@ -75,6 +74,8 @@ class ShareFit(_CountsFit[Share]):
 
 @dataclass(frozen=True, kw_only=True)
 class SmoothFit(_CountsFit[Smooth]):
+    """Such as F1. A row's influence is the slope of its one term, so the unseen row is that of the steepest."""
+
     def evidence(self, model: str) -> Evidence:
         sums, slopes, bases = self.sums(model), self.slopes(model), self.metric.rests_on.sums
         influences = np.array(
@@ -84,7 +85,7 @@ class SmoothFit(_CountsFit[Smooth]):
         parts = influences * np.array([slope * sums[term] for term, slope in slopes.items()])
         variance = self.moments.variance(self.direction(model))
         clumping = np.fmax(divide(variance, parts.sum(axis=0)), 1)
-        rarest = np.argmin([self.moments.effective_units(self.keys(model, basis)) for basis in bases], axis=0)
+        rarest = np.argmin([self.units(model, basis) for basis in bases], axis=0)
         rows_in_unit = np.choose(rarest, [self._rows_in_unit(model, basis) for basis in bases])
         return Evidence(
             value=self.estimator(sums),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from evalpact.compiler.plan import Measure, Model, Plan
+from evalpact.compiler.plan import Measure, Model, Plan, Support
 from evalpact.metrics.intervals.apart import Apart
 from evalpact.metrics.intervals.evidence import Bounds, Interval
 from evalpact.metrics.intervals.resampled import resampled_interval
@@ -128,6 +128,10 @@ class Fit(ABC):
     def support_if_perfect(self) -> Array | None:
         """Where the candidate's own decisions make the support, what a perfect model's would be."""
         return None
+
+    def lopsided(self, floor: Support) -> Array:
+        """The groups with enough rows for the floor, if an experiment's arms plainly do not share them as planned."""
+        return np.zeros(len(self.groups), bool)
 
     def closed_form(self, model: str) -> Estimate:
         if model not in self._estimates:

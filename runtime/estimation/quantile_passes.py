@@ -11,22 +11,17 @@ import numpy as np
 
 from evalpact.metrics.metric import Array, divide
 from evalpact.metrics.quantiles import Ordered, Window
-from evalpact.runtime.batch import WEIGHT, Batch, Columns, size_of, weights_of
+from evalpact.runtime.batch import WEIGHT, Batch, weights_of
 from evalpact.runtime.estimation.ladder import distinct
 from evalpact.runtime.estimation.search import Rungs, score_keys
 from evalpact.runtime.spool import Spool, starts_run
-from evalpact.runtime.tally import Sizes, groups_of, tally
+from evalpact.runtime.tally import groups_of
 
 _MOST_EDGES = 4096
 _MOST_CELLS = 2**21  # in one slice's histogram
 # The window reaches this many standard errors of a rank to each side, and this many units more for the tails.
 _ERRORS, _UNITS = 8, 40
 _BUCKET = "bucket"
-
-
-def effective_units(rows: Spool, sizes: Sizes) -> dict[str | None, Array]:
-    counted = tally(rows, sizes, ["rows"], lambda batch: {"rows": np.ones(size_of(batch), bool)})
-    return {name: moments.effective_units(["rows"]) for name, moments in counted.items()}
 
 
 def near_quantile(
@@ -55,30 +50,19 @@ def _of_slice(rows: Spool, column: Hashable, name: str | None, buckets: int, sha
     before = reached < ((share - reach) * totals)[:, None]
     inside = (~before & (reached - weights <= ((share + reach) * totals)[:, None])).ravel()
 
-    def window(batch: Batch) -> Columns:
+    def window(batch: Batch) -> tuple[Array, ...]:
         weights = weights_of(batch)
         places = np.flatnonzero(inside.take(cells(batch)) & (weights > 0))
         runs = _runs(groups_of(batch, name)[places], batch[column][places], weights[places], np.ones(len(places)))
-        return {"runs": runs, "ends": _ends(batch, column, name, size)}
+        return *runs, *_ends(batch, column, name, size)
 
-    found = list(rows.scan(window))
-    groups, values, each, counts = _runs(*map(np.concatenate, zip(*(one["runs"] for one in found), strict=True)))
-    lowest, highest = (
-        np.min([one["ends"][0] for one in found], axis=0),
-        np.max([one["ends"][1] for one in found], axis=0),
-    )
-    below = (weights * before).sum(axis=1)
-    spans = pairwise(np.searchsorted(groups, np.arange(size + 1)).tolist())
+    *runs, firsts, lasts = zip(*rows.scan(window), strict=True)
+    groups, values, each, counts = _runs(*map(np.concatenate, runs))
+    first, last = np.min(firsts, axis=0).imag, np.max(lasts, axis=0).imag
+    below, spans = (weights * before).sum(axis=1), pairwise(np.searchsorted(groups, np.arange(size + 1)).tolist())
     return Ordered(
         [
-            Window(
-                values[a:b],
-                each[a:b],
-                counts[a:b],
-                below[group],
-                totals[group],
-                (lowest[group].imag, highest[group].imag),
-            )
+            Window(values[a:b], each[a:b], counts[a:b], below[group], totals[group], (first[group], last[group]))
             for group, (a, b) in enumerate(spans)
         ]
     )

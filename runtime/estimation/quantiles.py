@@ -17,7 +17,7 @@ from evalpact.metrics.moments import Direction, Moments
 from evalpact.metrics.quantiles import Ordered, reweighed_quantiles
 from evalpact.runtime.batch import Batch, Columns, size_of
 from evalpact.runtime.estimation.fit import CANDIDATE, Estimate, Fit, Fits, Reweigh, Scene, group_names
-from evalpact.runtime.estimation.quantile_passes import effective_units, near_quantile
+from evalpact.runtime.estimation.quantile_passes import near_quantile
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.tally import groups_of, tally
 
@@ -36,7 +36,8 @@ def _fit(scene: Scene, metric: Metric) -> Fits:
         return {("value", model.name): scene.terms(batch, model, [quantile.of])[quantile.of] for model in models}
 
     rows = scene.rows.extend(values)
-    units = effective_units(rows, scene.sizes)
+    counted = tally(rows, scene.sizes, ["rows"], lambda batch: {"rows": np.ones(size_of(batch), bool)})
+    units = {name: each.effective_units(["rows"]) for name, each in counted.items()}
     ordered = {model.name: near_quantile(rows, ("value", model.name), quantile.share, units) for model in models}
     overall = ordered[CANDIDATE][None].quantile(quantile.share)
     fits: Fits = {}
@@ -91,13 +92,11 @@ class QuantileFit(Fit):
         ours, theirs = self.closed_form(CANDIDATE), self.closed_form(other)
         assert ours.interval and theirs.interval
         first, second = (_direction(self.moments, ("above", model)) for model in (CANDIDATE, other))
-        covariance, variances = (
-            self.moments.covariance(first, second),
-            np.array([*map(self.moments.variance, (first, second))]),
-        )
+        covariance = self.moments.covariance(first, second)
         # For each model, one imagined unit is on a side where the other model does not have it.
-        variances += divide(covariance > 0, ours.support**2)
-        correlation = np.nan_to_num(divide(covariance, np.sqrt(variances.prod(axis=0))))
+        imagined = divide(covariance > 0, ours.support**2)
+        spread = np.sqrt((self.moments.variance(first) + imagined) * (self.moments.variance(second) + imagined))
+        correlation = np.nan_to_num(divide(covariance, spread))
         # Among equal values a quantile moves in jumps, which two models need not make together.
         in_ties = self._in_ties[CANDIDATE] | self._in_ties[other]
         correlation = np.where(in_ties, np.minimum(correlation, 0), correlation)

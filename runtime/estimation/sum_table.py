@@ -1,6 +1,6 @@
 """Which fit serves which function of sums."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from evalpact.metrics.metric import AbsoluteGaps, Metric, Ratio, Share, Smooth, SumEstimator
@@ -12,7 +12,7 @@ from evalpact.runtime.estimation.stakes import Survey, survey
 from evalpact.runtime.estimation.sum_passes import tally_terms
 from evalpact.runtime.estimation.sums import SumFit
 
-_FITS: dict[type, Callable[..., Fit]] = {Share: ShareFit, Smooth: SmoothFit, AbsoluteGaps: GapsFit}
+_FITS: dict[type, type[Fit]] = {Share: ShareFit, Smooth: SmoothFit, AbsoluteGaps: GapsFit}
 
 
 def fit_sums(scene: Scene, metrics: Sequence[Metric]) -> Fits:
@@ -22,21 +22,29 @@ def fit_sums(scene: Scene, metrics: Sequence[Metric]) -> Fits:
     surveys = {terms: survey(scene, metric, ratio) for terms, (metric, ratio) in ratios.items()}
 
     def fit(metric: Metric, name: str | None) -> Fit:
-        estimator, groups = metric.estimator, group_names(scene, name)
-        common: dict[str, Any] = {"scene": scene, "metric": metric, "groups": groups, "rows": moments[name].rows}
-        common |= {"moments": moments[name], "cuts": cuts[name]}
+        estimator = metric.estimator
         assert isinstance(estimator, SumEstimator)
+        plain = SumFit(
+            scene=scene,
+            metric=metric,
+            groups=group_names(scene, name),
+            rows=moments[name].rows,
+            estimator=estimator,
+            moments=moments[name],
+            cuts=cuts[name],
+        )
         if metric.is_count:
-            return SumFit(estimator=estimator, **common)
+            return plain
         if isinstance(estimator, Ratio):
-            return _of_ratio(estimator, surveys[estimator.terms], name, common)
-        return _FITS[type(estimator)](estimator=estimator, **common)
+            return _of_ratio(plain, surveys[estimator.terms], name)
+        return plain.recast(_FITS[type(estimator)])
 
     return {(metric.name, name): fit(metric, name) for metric in metrics for name in scene.sizes}
 
 
-def _of_ratio(ratio: Ratio, found: Survey, name: str | None, common: dict[str, Any]) -> Fit:
+def _of_ratio(plain: SumFit[Any], found: Survey, name: str | None) -> Fit:
     """A measure in which each row counts wholly or not at all is a share, and five of five is not certainty."""
+    ratio = plain.estimator
     if found.all_or_nothing and found.never_negative and not ratio.as_total:
-        return ShareFit(estimator=Share((ratio.amount,), (ratio.per,)), of_amounts=not found.counts_rows, **common)
-    return AmountFit(estimator=ratio, stakes=found.stakes[name], never_negative=found.never_negative, **common)
+        return plain.recast(ShareFit, estimator=Share((ratio.amount,), (ratio.per,)), of_amounts=not found.counts_rows)
+    return plain.recast(AmountFit, stakes=found.stakes[name], never_negative=found.never_negative)

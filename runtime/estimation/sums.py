@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Generic, Self, TypeVar
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -20,13 +20,20 @@ from evalpact.runtime.estimation.moving_cuts import MovingCut
 COMPLEX_STEP = 1e-30  # it subtracts nothing and so can be this small
 
 E = TypeVar("E", bound=SumEstimator)
+Kind = TypeVar("Kind", bound=Fit)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SumFit(Fit, Generic[E]):
+    """A function of sums. As it stands it has no interval, and serves counts."""
+
     estimator: E
     moments: Moments
     cuts: Mapping[str, MovingCut]
+
+    def recast(self, kind: type[Kind], **changes: Any) -> Kind:
+        """The same sums as another kind of fit."""
+        return kind(**{each.name: getattr(self, each.name) for each in fields(SumFit) if each.init} | changes)
 
     def estimate(self, model: str) -> Estimate:
         value = self.value(self.sums(model), model)
@@ -41,20 +48,23 @@ class SumFit(Fit, Generic[E]):
     def keys(self, model: str, terms: Terms) -> list[Hashable]:
         return [self.scene.key(model, term) for term in terms]
 
+    def units(self, model: str, terms: Terms) -> Array:
+        return self.moments.effective_units(self.keys(model, terms))
+
     def support(self, model: str) -> Array:
         return least_support(self.moments, partial(self.scene.key, model), self.metric.rests_on.sums)
 
     def support_if_perfect(self) -> Array | None:
         terms = self.metric.rests_on.if_perfect
-        return self.moments.effective_units(self.keys(CANDIDATE, terms)) if terms else None
+        return self.units(CANDIDATE, terms) if terms else None
 
 
 @dataclass(frozen=True)
 class Linear:
-    """How one model's value moves with the sums."""
+    """How one model's value moves with the sums, once a cut that moves is allowed for."""
 
     evidence: Evidence
-    direction: Direction  # with a cut that moves, if there is one
+    direction: Direction
     from_outside: Array | float  # the variance that such a cut brings in from other groups
 
 
@@ -62,9 +72,11 @@ class Linear:
 class UncertainSumFit(SumFit[E]):
     """A function of sums that has an interval."""
 
+    _linears: dict[str, Linear] = field(default_factory=dict, init=False, repr=False)
+
     @abstractmethod
     def evidence(self, model: str) -> Evidence:
-        """With the flags as they are."""
+        """With the flags as they are. `linear` adds what a moving cut does."""
 
     @abstractmethod
     def interval(self, evidence: Evidence, model: str) -> Interval: ...
@@ -81,10 +93,6 @@ class UncertainSumFit(SumFit[E]):
 
     def direction(self, model: str) -> Direction:
         return {self.scene.key(model, term): slope for term, slope in self.slopes(model).items()}
-
-    @cached_property
-    def _linears(self) -> dict[str, Linear]:
-        return {}
 
     def linear(self, model: str) -> Linear:
         if model not in self._linears:

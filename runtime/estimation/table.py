@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from evalpact.metrics.metric import ArtifactSize, LedgerShare, Metric, Peak, Quantile, Ranked, SumEstimator
-from evalpact.runtime.estimation.coverage import fit_coverage
 from evalpact.runtime.estimation.facts import fit_artifact_sizes, fit_peaks
 from evalpact.runtime.estimation.fit import Fits, Scene
+from evalpact.runtime.estimation.label_coverage import fit_label_coverage
 from evalpact.runtime.estimation.quantiles import fit_quantiles
 from evalpact.runtime.estimation.ranks import fit_ranks
 from evalpact.runtime.estimation.sum_table import fit_sums
@@ -19,7 +19,7 @@ FITTERS: Fitters = {
     Quantile: fit_quantiles,
     Peak: fit_peaks,
     ArtifactSize: fit_artifact_sizes,
-    LedgerShare: fit_coverage,
+    LedgerShare: fit_label_coverage,
 }
 
 

@@ -90,3 +90,9 @@ def test_a_contract_with_nothing_to_plan_is_refused(tmp_path):
     path.write_text(contract())
     with pytest.raises(evalpact.Refusal, match="only `task: experiment` has a sample size"):
         evalpact.sample_size(path)
+
+
+@pytest.mark.parametrize("primary", ["baseline: 0.5, detect: 1e-200", "baseline: 5, sd: 1e200, detect: 1"])
+def test_a_size_that_overflows_is_refused(tmp_path, primary):
+    with pytest.raises(evalpact.Refusal, match="units or days are beyond counting"):
+        planned(tmp_path, primary)

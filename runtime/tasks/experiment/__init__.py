@@ -1,4 +1,4 @@
-"""The experiment task's two arms: their size, their metrics, their soundness, and what follows from them."""
+"""The experiment task. `task.py` calls the rest: the arms' metrics, their checks, and the decision that follows."""
 
 from evalpact.runtime.tasks.experiment.task import Experiment
 

@@ -10,8 +10,10 @@ from evalpact.compiler.tasks.experiment import ExperimentPlan
 from evalpact.metrics.metric import Array
 from evalpact.metrics.planning import rounded_up
 from evalpact.runtime.batch import TIME, UNIT, Batch
+from evalpact.runtime.estimation.fit import Scene
 from evalpact.runtime.spool import Spool, starts_run
-from evalpact.runtime.tasks.experiment.fit import IN_CANDIDATE
+from evalpact.runtime.tally import tally
+from evalpact.runtime.tasks.experiment.arms import IN_CANDIDATE
 from evalpact.runtime.tasks.experiment.size import ONE_DAY, planned_size
 
 _YEARS_OF_ANY_ZONE = np.array(["0001-01-02", "9999-12-30"], "datetime64[us]")  # `datetime` overflows outside them
@@ -86,6 +88,12 @@ def take_census(plan: ExperimentPlan, rows: Spool) -> Census:
         clock = [_on_the_clock(plan, each.replace(tzinfo=UTC)) for each in instants]
         ends = min(clock), max(clock)
     return Census(plan, candidate, control, in_both, ends)
+
+
+def units_in_groups(scene: Scene) -> dict[str | None, Array]:
+    """For each slice, the effective units as [arm, group], with the candidate first."""
+    tallies = tally(scene.rows, scene.sizes, [0, 1], lambda batch: {0: batch[IN_CANDIDATE], 1: ~batch[IN_CANDIDATE]})
+    return {name: np.array([each.effective_units([arm]) for arm in (0, 1)]) for name, each in tallies.items()}
 
 
 def _on_the_clock(plan: ExperimentPlan, time: datetime) -> datetime:

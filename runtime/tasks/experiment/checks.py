@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from evalpact.metrics.planning import split_chance
+from evalpact.metrics.planning import LEAST_CHANCE, split_chance
 from evalpact.runtime.results import CheckOutcome
 from evalpact.runtime.tasks.experiment.census import Census
 from evalpact.runtime.tasks.experiment.size import ONE_DAY
 
 OF_SOUNDNESS = ("assignment", "sample_ratio")
 OF_THE_END = ("sample_size", "duration")
-
-_LEAST_CHANCE = 0.001
 
 
 def experiment_checks(census: Census) -> Iterator[CheckOutcome]:
@@ -44,7 +42,7 @@ def _assignment(census: Census) -> CheckOutcome:
 def _sample_ratio(census: Census) -> CheckOutcome:
     share, units = census.plan.experiment.share, census.candidate + census.control
     chance = split_chance(census.candidate, census.control, share)
-    broken = chance < _LEAST_CHANCE
+    broken = chance < LEAST_CHANCE
     advice = (
         "Check experiment.share, then look for what loses units from one arm: a crash before logging, a change of "
         "share midway, or a cohort rule on something that the arm affects."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from evalpact.compiler.plan import Refusal
 from evalpact.compiler.tasks.experiment import CONTROL, ExperimentPlan, Primary
 from evalpact.metrics.planning import rounded_up, rule_of_thumb, units_needed
 
@@ -26,6 +27,16 @@ class SampleSize:
 
 
 def planned_size(plan: ExperimentPlan, primary: Primary) -> SampleSize:
+    try:
+        return _size(plan, primary)
+    except ArithmeticError:
+        raise Refusal(
+            "experiment: the plan's units or days are beyond counting. Check the scale of `primary.detect`, "
+            "`primary.sd`, `share` and `units_per_day`."
+        ) from None
+
+
+def _size(plan: ExperimentPlan, primary: Primary) -> SampleSize:
     experiment, level = plan.experiment, plan.uncertainty.level
 
     def variance(value: float) -> float:

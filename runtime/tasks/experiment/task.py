@@ -1,4 +1,4 @@
-"""The experiment task: an A/B test, whose two models are arms with rows of their own."""
+"""An A/B test, whose two models are arms with rows of their own."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -17,10 +17,11 @@ from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.results import CheckOutcome, Results
 from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Task
+from evalpact.runtime.tasks.experiment.arms import IN_CANDIDATE
 from evalpact.runtime.tasks.experiment.census import take_census
 from evalpact.runtime.tasks.experiment.checks import OF_THE_END, experiment_checks
 from evalpact.runtime.tasks.experiment.decision import decide, is_early
-from evalpact.runtime.tasks.experiment.fit import IN_CANDIDATE, fit_arms
+from evalpact.runtime.tasks.experiment.fit import fit_arms
 
 
 class _Measures(Judge):

@@ -1,4 +1,4 @@
-"""The policy task: logged actions and their rewards, and models that give each action a probability."""
+"""Logged actions and their rewards, and models that give each action a probability."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from evalpact.runtime.spool import Spool
 from evalpact.runtime.task import Task
 from evalpact.runtime.tasks.policy.fit import fit_reweighted
 from evalpact.runtime.tasks.policy.overlap import overlap
-from evalpact.runtime.tasks.policy.terms import PROPENSITY, Reweighing, probability_column
+from evalpact.runtime.tasks.policy.terms import PROPENSITY, Rewards, probability_column
 
 
 class Policy(Task):
@@ -54,7 +54,7 @@ class Policy(Task):
         return {PROPENSITY: propensities}
 
     def settle(self, rows: Spool, tuning: Spool | None) -> Judge:
-        return Reweighing()
+        return Rewards()
 
     def checks(self, scene: Scene, fits: Fits) -> tuple[CheckOutcome, ...]:
         return (overlap(scene),)

@@ -1,4 +1,4 @@
-"""A logged row's terms, for each model."""
+"""A logged row's terms for each model: its importance, and the reward that it stands for."""
 
 from collections.abc import Collection, Hashable
 
@@ -21,7 +21,7 @@ def importance_of(batch: Batch, model: str) -> Array:
     return np.divide(batch[probability_column(model)], batch[PROPENSITY], dtype=float)
 
 
-class Reweighing(Judge):
+class Rewards(Judge):
     def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
         importance = importance_of(batch, model.name)
         return {

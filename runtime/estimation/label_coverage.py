@@ -20,7 +20,7 @@ class _Labelled(Judge):
         return {"rows": np.ones(size_of(batch)), "labelled": batch[LABEL]}
 
 
-def fit_coverage(asked: Scene, metrics: Sequence[Metric]) -> Fits:
+def fit_label_coverage(asked: Scene, metrics: Sequence[Metric]) -> Fits:
     shares = [
         replace(each, estimator=each.estimator.share) for each in metrics if isinstance(each.estimator, LedgerShare)
     ]

@@ -1,0 +1,68 @@
+"""Each arm is fitted alone, as the one model of its own rows."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from evalpact.compiler.plan import Model
+from evalpact.metrics.intervals.apart import Apart
+from evalpact.metrics.intervals.evidence import Interval
+from evalpact.metrics.metric import Array, Metric
+from evalpact.runtime.batch import Batch, Columns, take
+from evalpact.runtime.estimation.fit import CANDIDATE, Estimate, Fit, Fits, Reweigh, Scene, group_names
+from evalpact.runtime.estimation.table import fit_all
+
+IN_CANDIDATE = "in the candidate arm"
+
+
+def in_arm(arm: str, batch: Batch) -> Array:
+    return batch[IN_CANDIDATE] == (arm == CANDIDATE)
+
+
+def fit_arm(scene: Scene, arm: Model, metrics: Sequence[Metric]) -> Fits:
+    plan = replace(scene.plan, models=(replace(arm, name=CANDIDATE, metrics=scene.plan.models[0].metrics),))
+    rows = scene.rows.reshape(partial(_rows_of_arm, arm.name))
+    alone = _OneArm(**vars(replace(scene, plan=plan, rows=rows)), arm=arm)
+    if rows.rows:
+        return fit_all(alone, None, metrics)
+    return {
+        (metric.name, name): _NoRows(scene=alone, metric=metric, groups=group_names(scene, name), rows=np.zeros(size))
+        for metric in metrics
+        for name, size in scene.sizes.items()
+    }
+
+
+def _rows_of_arm(arm: str, batch: Batch) -> Columns:
+    return take(batch, np.flatnonzero(in_arm(arm, batch)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OneArm(Scene):
+    """The fits know the arm as the candidate, and a refusal names it as it is."""
+
+    arm: Model
+
+    def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
+        return super().terms(batch, self.arm, names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _NoRows(Fit):
+    @property
+    def _unknown(self) -> Array:
+        return np.full(len(self.groups), np.nan)
+
+    def estimate(self, model: str) -> Estimate:
+        interval = Interval(method="none", at=lambda _: (self._unknown, self._unknown), too_few=self.rows == 0)
+        return Estimate(value=self._unknown, support=self.rows, limits=self.metric.limits, interval=interval)
+
+    def against_rest(self, whole: Fit) -> Apart:
+        return Apart(sign=self._unknown, chance=self._unknown)
+
+    def ingredients(self, batch: Batch, model: Model) -> Sequence[Array]:
+        return []
+
+    def reweigher(self, ingredients: Sequence[Array], groups: Array, model: str) -> Reweigh:
+        return lambda weights: np.full((len(self.groups), weights.shape[1]), np.nan)
