@@ -34,7 +34,11 @@ def _moves(edit: Edit, key: str) -> Iterator[int]:
     if key in _STRICTNESS:
         yield rise(_STRICTNESS[key](was), _STRICTNESS[key](now))
     elif key == "features" and was and now:
-        yield from _growth(now, was) if check_type(edit.after["check"]).more_features_ease else _growth(was, now)
+        if check_type(edit.after["check"]).more_features_ease:
+            # Fewer need not be harder: a row with no value in those that are left is not compared at all.
+            yield from (EASIER if move == HARDER else NEITHER for move in _growth(was, now))
+        else:
+            yield from _growth(was, now)
     elif key == "fitted" and isinstance(was, dict) and isinstance(now, dict):
         before, after = dict(leaves(was)), dict(leaves(now))
         yield from _growth(list(before), list(after))

@@ -148,7 +148,7 @@ REFUSED = {
         ({"models": PAIR("prediction: a, constant: 0")}, "models.old.constant", "in one way"),
         ({"models": PAIR("")}, "models.old", "A model needs"),
         ({"models": PAIR("prediction: a, naive: last")}, "models.old.naive", "only for the task `forecast`"),
-        ({"slices": "{a: {near_threshold: 1}}"}, "slices.a.near_threshold", "binary contract"),
+        ({"slices": "{a: {near_threshold: 1}}"}, "slices.a.near_threshold", "have none"),
         ({"label": "{column: minutes, missing: zero}"}, "label.missing", "`error` or `exclude`"),
         ({"columns": "{eta: {sql: lower(x)}}"}, "models.candidate.prediction", "needs a number"),
     ],

@@ -44,6 +44,7 @@ TASK_EDITS = [
     (checks(DRIFT), checks(DRIFT.replace("b]", "c]")), "check-eased looser checks[0].features"),
     (checks(DRIFT), checks(DRIFT.replace("b]", "b, c]")), "check-tightened stricter checks[0].features"),
     (checks(DUPLICATES), checks(DUPLICATES.replace("b]", "b, c]")), "check-eased looser checks[0].features"),
+    (checks(DUPLICATES), checks(DUPLICATES.replace(", b]", "]")), "check-changed meaning checks[0].features"),
     (checks(DUPLICATES), checks("duplicates, against: a.csv"), "check-changed meaning checks[0].features"),
     (checks(DRIFT), checks(f"{DRIFT}, statistic: ks, at_most: 0.1"), "check-changed meaning checks[0]"),
     (checks(DRIFT), checks(DRIFT.replace("a.csv", "b.csv")), "check-changed meaning checks[0].against"),
