@@ -62,7 +62,9 @@ class Periods:
         return int(value) if value.is_integer() and pd.api.types.is_integer_dtype(self._column) else value
 
     def given_origins(self, origins: Any) -> list[float]:
-        values = self.values_of(pd.Series(origins if isinstance(origins, str) else list(origins)), "`origins`")
+        values = self.values_of(
+            pd.Series(list(origins) if pd.api.types.is_list_like(origins) else [origins]), "`origins`"
+        )
         if np.isnan(values).any() or not 0 < len(values) == len(np.unique(values)):
             raise Refusal("backtest: `origins` must list at least one origin, with none missing or repeated.")
         return np.sort(values).tolist()

@@ -109,7 +109,7 @@ def _in_order(frame: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
             f"backtest: the frame has two rows for {_first_key(rows[repeated], keys)}. "
             "Keep one, or add the column that tells them apart to `series`."
         )
-    return rows.sort_values(keys, ignore_index=True)
+    return rows.reset_index(drop=True).sort_values(keys, ignore_index=True)
 
 
 def _first_key(rows: pd.DataFrame, keys: list[str]) -> str:

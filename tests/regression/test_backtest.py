@@ -127,3 +127,17 @@ def test_a_bad_answer_is_refused(answer, message):
 def test_a_bad_call_is_refused(frame, options, message):
     with pytest.raises(evalpact.Refusal, match=message):
         evalpact.backtest(frame, last_value, **NAMES | {"horizon": 1} | options)
+
+
+def test_one_origin_needs_no_list_and_the_period_may_also_be_the_index():
+    frame = pd.DataFrame({"id": "a", "t": pd.date_range("2026-03-01", periods=4), "y": [1, 2, 3, 4]})
+    rows = evalpact.backtest(
+        frame.set_index("t", drop=False),
+        lambda past, future: [past.y.sum()] * len(future),
+        series="id",
+        period="t",
+        label="y",
+        horizon=1,
+        origins=pd.Timestamp("2026-03-02"),
+    )
+    assert rows[["y", "prediction"]].to_numpy().tolist() == [[3, 1 + 2]]

@@ -24,7 +24,7 @@ VOTE = "vote"  # kept for each slice, and laid over a batch under this name whil
 
 
 class ScaledErrors(Errors):
-    shared_terms = (*Errors.shared_terms, "vote")
+    shared_terms = Errors.shared_terms | {"vote"}
 
     def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
         if "vote" not in names:

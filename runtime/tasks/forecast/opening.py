@@ -9,6 +9,7 @@ from evalpact.compiler.needs import DATA
 from evalpact.compiler.plan import Refusal
 from evalpact.compiler.tasks.forecast import ForecastPlan
 from evalpact.metrics.metric import Array
+from evalpact.runtime.id_slices import refuse_id_slices
 from evalpact.runtime.labels import read_actuals
 from evalpact.runtime.ledger import sift
 from evalpact.runtime.reading.chunk import Chunk
@@ -85,7 +86,10 @@ def _open(plan: ForecastPlan, timeline: Timeline, data: Source, spill: Path) -> 
 def _survey_data(plan: ForecastPlan, timeline: Timeline, data: Source, spill: Path) -> tuple[Survey, Array]:
     """Of the rows that the ledger keeps before any naive forecast is made, with how far they are from their origins."""
     forecast, plain, survey, leads = plan.forecast, Regression(plan), Survey(), np.zeros(0)
-    for chunk in Reader(plan, data, spill).chunks():
+    reader = Reader(plan, data, spill)
+    if isinstance(data, Path):
+        refuse_id_slices(plan, plain, reader.tables)
+    for chunk in reader.chunks():
         live = sift(plan, plain, chunk)[0].kept
         periods = timeline.read(chunk, forecast.period, live, "period")
         survey += Survey.of(read_series(plan, chunk, live)[live], periods[live])

@@ -99,7 +99,7 @@ _TERMS_AT: dict[str, Callable[[ModelRows, float], Array]] = {
 @dataclass(frozen=True)
 class Errors(Judge):
     plan: RegressionPlan
-    shared_terms = ("rows", "actual", "abs_actual", "zero", "not_zero", "spread")
+    shared_terms = frozenset(("rows", "actual", "abs_actual", "zero", "not_zero", "spread"))
 
     def terms(self, batch: Batch, model: Model, names: Collection[str]) -> dict[str, Array]:
         rows, terms = ModelRows(batch, model.name), {}
