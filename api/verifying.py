@@ -95,7 +95,8 @@ def _check_inputs(
                 agreeing += 1
             else:
                 found.problems.append(
-                    f"The earlier stage's report ({each.role}) is not as it was when this one was made."
+                    f"The earlier stage's report ({each.role}) is not as it was when this one was made. "
+                    "Restore it, or run this stage again."
                 )
             continue
         try:

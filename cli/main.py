@@ -16,6 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # fifth of a short command's time; and BLAS is only ever run on one thread.
     gc.set_threshold(200_000, 50, 100)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     try:
         return _run(None)
     finally:

@@ -4,11 +4,21 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """The words of a table that lists a check's features, highest value first."""
+
+    heading: str
+    introduction: str
+    measure: str
+
+
+@dataclass(frozen=True)
 class CheckKind:
     title: str
     question: str
     value: str  # what its value is
     is_leakage: bool = False
+    ranking: Ranking | None = None
 
 
 CHECK_KINDS = {
@@ -17,6 +27,13 @@ CHECK_KINDS = {
         "Does one feature give the label away?",
         "how well the feature alone predicts the label, as an AUC",
         is_leakage=True,
+        ranking=Ranking(
+            "How well each feature alone predicts the label",
+            "As an AUC, where 0.5 is a coin toss and 1 is always right. A pass rules nothing out: a feature can leak "
+            "a little, or only together with others. Ask of those at the top whether they are known at the moment of "
+            "prediction.",
+            "AUC",
+        ),
     ),
     "temporal": CheckKind(
         "Temporal leakage",
@@ -51,6 +68,11 @@ CHECK_KINDS = {
         "Drift",
         "Is a feature spread differently here than in the other rows?",
         "the population stability index, or the Kolmogorov-Smirnov distance",
+        ranking=Ranking(
+            "How far each feature has drifted",
+            "0 is no change. The charts show the features that moved most, relative to their limits.",
+            "Drift",
+        ),
     ),
     "replay": CheckKind(
         "Replay", "Do live features equal the offline ones?", "the rows whose live value differs from the offline one"

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from evalpact.metrics.catalogue import find
-from evalpact.metrics.metric import Ratio
 from evalpact.reports import numbers
 from evalpact.reports.blocks import Cell
 from evalpact.reports.wording import FINDINGS, NOT_ENOUGH_DATA, quoted
@@ -69,9 +68,7 @@ class Evidence:
 
     def is_total(self, metric: str) -> bool:
         """Whether the metric grows with the rows, so that a large group's value says little beside a small one's."""
-        known = find(self.results.contract.task, metric)
-        estimator = known.estimator if known else None
-        return self.definitions[metric].count or (isinstance(estimator, Ratio) and estimator.as_total)
+        return self.definitions[metric].count or self.definitions[metric].total
 
     def intervals_caption(self, drawn: int, of: int, nouns: str = "groups", which: str = "") -> str:
         some = f"{which}{drawn} of {of:,} {nouns}" if drawn < of else nouns.capitalize()

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from evalpact.compiler.needs import DATA, columns_by_file
-from evalpact.compiler.plan import Plan, Refusal, fold_name
+from evalpact.compiler.plan import Plan, Refusal
 from evalpact.metrics.catalogue import CATALOGUE
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import ROW, Batch
@@ -20,9 +19,10 @@ from evalpact.runtime.reading.arrays import from_numpy, whole
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.part import Request
 from evalpact.runtime.reading.reader import Reader, open_tables
-from evalpact.runtime.reading.sources import Source, column_names
+from evalpact.runtime.reading.sources import Source
 from evalpact.runtime.reading.table import Table
 from evalpact.runtime.reading.texts import as_text
+from evalpact.runtime.usable_columns import usable_columns
 
 WORST = 100
 MOST_NEWLY_WRONG = 10_000
@@ -53,7 +53,8 @@ def _worst(rows: Array, misses: Array, limit: int) -> _Worst:
 def export_misses(scene: Scene, data: Source, spill: Path, path: Path) -> None:
     plan, reasons = scene.plan, _reasons(scene)
     wanted = np.array(list(reasons), np.int64)
-    tables = open_tables(plan, data) | {DATA: _with_every_column(plan, data)}
+    tables = open_tables(plan, data)
+    tables[DATA] = _with_every_column(plan, data, tables[DATA].lacked)
     columns = _columns(tables)
 
     def chunks() -> Iterator[Chunk]:
@@ -109,20 +110,11 @@ def _reasons(scene: Scene) -> dict[int, list[str]]:
     return reasons
 
 
-def _with_every_column(plan: Plan, data: Source) -> Table:
-    """Without those that no contract could use, such as a list or a repeated name."""
-
-    def table(columns: tuple[str, ...]) -> Table:
-        return Table(data, Request(columns, plan.data.encoding, plan.data.decimal, format=plan.data.format))
-
-    usable = []
-    for column in map(fold_name, () if plan.data.format else column_names(data, plan.data.encoding)):
-        with suppress(Refusal):
-            table((column,))
-            usable.append(column)
-    return table(
-        tuple(dict.fromkeys([*(column for column in usable if column != REASON), *columns_by_file(plan)[DATA]]))
-    )
+def _with_every_column(plan: Plan, data: Source, lacked: list[str]) -> Table:
+    stored = plan.data
+    usable = () if stored.format else usable_columns(data, stored.encoding)
+    columns = tuple(dict.fromkeys([*(each for each in usable if each != REASON), *columns_by_file(plan)[DATA]]))
+    return Table(data, Request(columns, stored.encoding, stored.decimal, format=stored.format), may_lack=lacked)
 
 
 def _columns(tables: dict[str, Table]) -> dict[str, str]:

@@ -1,10 +1,13 @@
 """The part of the results that comes from the plan: what was asked, in words."""
 
+from dataclasses import replace
+
 from evalpact.compiler import describe
 from evalpact.compiler.fingerprint import fingerprint
 from evalpact.compiler.plan import Plan
 from evalpact.compiler.rule_words import rules
 from evalpact.metrics.catalogue import CATALOGUE
+from evalpact.metrics.metric import Ratio
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.results import ContractInfo, Definition, ModelInfo, Results, RowCounts, SliceInfo, Statement
 
@@ -27,7 +30,7 @@ def headed_results(plan: Plan, rows: RowCounts) -> Results:
         as_of=now.isoformat() if now else None,
         level=plan.uncertainty.level,
         rules=tuple(Statement(topic, text) for topic, text in rules(plan)),
-        rows=rows,
+        rows=replace(rows, units_are=plan.task_unit_plural if set(plan.data.unit) == set(plan.task_unit) else None),
         excluded=(),
         models=tuple(
             ModelInfo(model=each.name, description=describe.describe_model(plan, each)) for each in plan.models
@@ -40,6 +43,7 @@ def headed_results(plan: Plan, rows: RowCounts) -> Results:
                 better=metric.better,
                 rests_on=metric.rests_on.words,
                 count=metric.is_count,
+                total=isinstance(metric.estimator, Ratio) and metric.estimator.as_total,
                 against_model=metric.of_two_models,
             )
             for name, metric in metrics_of(plan).items()

@@ -46,6 +46,7 @@ class RowCounts:
     read: int
     evaluated: int
     units: int | None = None  # with `data.unit`
+    units_are: str | None = None  # such as `queries`, where the units are the task's own
     weight: float | None = None  # with `data.weight`: the evaluated rows' total
 
 
@@ -66,6 +67,7 @@ class Definition:
     better: Literal["higher", "lower"] | None = None
     rests_on: str  # what its support counts, such as `positives`
     count: bool = False  # a fact about these rows, with no interval
+    total: bool = False  # a sum, which grows with the rows
     against_model: bool = False  # a value of two models, where nothing is subtracted
 
 

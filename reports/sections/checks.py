@@ -1,6 +1,6 @@
 """The checks: what each found and what to do about it, the kinds of leakage, and the features that moved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evalpact.reports import numbers
 from evalpact.reports.blocks import Block, Cell, Heading, Paragraph, SideBySide, Table, with_the_rest_folded
@@ -13,7 +13,6 @@ from evalpact.runtime.results import CheckOutcome, Results, Shift
 MOST_SHOWN = 15
 MOST_CHARTS = 4
 LARGE_DRIFT = 0.25  # by either statistic, whatever bound the contract sets
-RANKED = ("target", "drift")  # their features have tables of their own
 
 
 def checks(evidence: Evidence) -> Iterator[Block]:
@@ -25,24 +24,18 @@ def checks(evidence: Evidence) -> Iterator[Block]:
             Cell(" ".join([quoted(each.reason), *_keys(each)]), note=_advice(each)),
         ]
         for each in outcomes
-        if each.verdict != "pass" or each.check not in RANKED
+        if each.verdict != "pass" or not CHECK_KINDS[each.check].ranking
     ]
     if rows:
         table = Table(["Check", "Verdict", "What was found"], rows, "prose")
         yield from with_the_rest_folded(table, MOST_SHOWN, "more check")
-    if targets := _ranked(evidence.results, "target"):
-        yield Heading("How well each feature alone predicts the label")
-        yield Paragraph(
-            "As an AUC, where 0.5 is a coin toss and 1 is always right. A pass rules nothing out: a feature can leak "
-            "a little, or only together with others. Ask of those at the top whether they are known at the moment of "
-            "prediction."
-        )
-        yield from _feature_table(targets, "AUC")
-    if drifts := _ranked(evidence.results, "drift"):
-        yield Heading("How far each feature has drifted")
-        yield Paragraph("0 is no change. The charts show the features that moved most, relative to their limits.")
-        yield from _feature_table(drifts, "Drift")
-        moved = sorted(drifts, key=lambda each: -(each.value or 0) / (each.at_most or 1e-12))[:MOST_CHARTS]
+    for name, kind in CHECK_KINDS.items():
+        if kind.ranking and (ranked := _ranked(each for each in evidence.results.checks if each.check == name)):
+            yield Heading(kind.ranking.heading)
+            yield Paragraph(kind.ranking.introduction)
+            yield from _feature_table(ranked, kind.ranking.measure)
+    if shifted := _shifted(evidence.results):
+        moved = sorted(shifted, key=lambda each: -(each.value or 0) / (each.at_most or 1e-12))[:MOST_CHARTS]
         yield SideBySide([_shift_chart(n, each, each.shift) for n, each in enumerate(moved, 1) if each.shift])
 
 
@@ -72,7 +65,7 @@ def check_account(outcome: CheckOutcome) -> str:
 
 
 def drift_warning(results: Results) -> str | None:
-    large = [each for each in _ranked(results, "drift") if each.verdict == "fail" or (each.value or 0) > LARGE_DRIFT]
+    large = [each for each in _shifted(results) if each.verdict == "fail" or (each.value or 0) > LARGE_DRIFT]
     if not (names := [f"“{name}”" for name in dict.fromkeys(each.subject for each in large)]):
         return None
     return (
@@ -88,9 +81,13 @@ def _advice(outcome: CheckOutcome) -> str | None:
     return outcome.advice and f"What to do: {quoted(outcome.advice)}"
 
 
-def _ranked(results: Results, check: str) -> list[CheckOutcome]:
-    found = [each for each in results.checks if each.check == check and each.value is not None]
-    return sorted(found, key=lambda each: -(each.value or 0))
+def _ranked(outcomes: Iterable[CheckOutcome]) -> list[CheckOutcome]:
+    return sorted((each for each in outcomes if each.value is not None), key=lambda each: -(each.value or 0))
+
+
+def _shifted(results: Results) -> list[CheckOutcome]:
+    """The outcomes that compare two distributions."""
+    return _ranked(each for each in results.checks if each.shift)
 
 
 def _feature_table(outcomes: Sequence[CheckOutcome], measure: str) -> Iterator[Block]:

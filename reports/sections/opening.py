@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from evalpact.reports import numbers
 from evalpact.reports.blocks import MOST_COLUMNS, Block, Cell, Decision, Facts, KeyFigures, Mark
-from evalpact.reports.evidence import CANDIDATE, Evidence
+from evalpact.reports.evidence import CANDIDATE, PARTS, Evidence
 from evalpact.reports.sections.checks import check_title, drift_warning
 from evalpact.reports.sections.gates import gate_account, gate_title, not_judged
 from evalpact.reports.sections.pairs import least_agreement
@@ -144,7 +144,8 @@ def _not_judged(results: Results) -> list[str]:
 
 def row_summary(results: Results) -> str:
     rows = results.rows
-    units = f", from {numbers.counted(rows.units, 'unit')}" if rows.units is not None else ""
+    nouns = (PARTS[rows.units_are], rows.units_are) if rows.units_are else ("unit", "units")
+    units = f", from {numbers.counted(rows.units, *nouns)}" if rows.units is not None else ""
     weight = f", with a total weight of {numbers.estimate(rows.weight)}" if rows.weight is not None else ""
     return f"{rows.evaluated:,} of {numbers.counted(rows.read, 'row')} evaluated{units}{weight}."
 

@@ -45,7 +45,9 @@ def slices(evidence: Evidence) -> Iterator[Block]:
 
 def _introduction(evidence: Evidence) -> str:
     rows = evidence.results.rows
-    counted_in = "" if rows.units is None and rows.weight is None else ", counted in effective units"
+    counted_in = (
+        "" if rows.units is None and rows.weight is None else f", counted in effective {rows.units_are or 'units'}"
+    )
     return (
         f"The candidate in each group. Under each value is its support: what it rests on{counted_in}. "
         "A group is marked worse or better when it differs from the rest of the rows by more than chance, allowing "

@@ -115,3 +115,21 @@ def test_a_diff_gives_no_numbers_unless_the_oracles_hold(bench, monkeypatch):
 def test_a_contract_that_is_no_path_is_refused(call, contract, given):
     with pytest.raises(evalpact.Refusal, match=f"The contract is {given}.*give that file's path"):
         call(contract)
+
+
+@pytest.mark.parametrize(("unit", "words"), [("", "from 2 queries"), (", unit: user", "from 1 unit")])
+def test_a_rankings_units_are_called_queries_unless_they_are_wider(bench, unit, words):
+    bench.write("lists.csv", "user,q,item,grade,score\nann,1,a,1,0.9\nann,2,a,1,0.4\n")
+    bench.write(
+        "lists.yaml",
+        f"{{evalpact: 1, name: lists, version: 1.0.0, task: ranking, data: {{path: lists.csv{unit}}}, cohort: all, "
+        "time: none, undefined: n/a, label: {column: grade, missing: zero}, metrics: [mrr], "
+        "ranking: {query: q, item: item, ties: worst}, models: {candidate: {score: score}}}",
+    )
+    assert f"2 of 2 rows evaluated, {words}." in bench("run", "lists.yaml", "--format", "json").out
+
+
+def test_a_measure_that_is_a_sum_is_known_for_a_total(bench):
+    bench.edit("contract.yaml", "metrics: [precision]", "measures: {all: {sum: risk}}\nmetrics: [all]")
+    totals = {each.metric: each.total for each in evalpact.run("contract.yaml").results.definitions}
+    assert totals == {"all": True, "recall": False}

@@ -31,7 +31,9 @@ from evalpact.runtime.results import (
 )
 
 RECALL = Definition(metric="recall", title="Recall", formula="tp / (tp + fn)", better="higher", rests_on="positives")
-COST = Definition(metric="cost", title="Cost", formula="the prices, added up", better="lower", rests_on="errors")
+COST = Definition(
+    metric="cost", title="Cost", formula="the prices, added up", better="lower", rests_on="errors", total=True
+)
 
 
 def entry(metric="recall", value=0.75, low=0.62, high=0.85, **fields):

@@ -84,7 +84,18 @@ def test_features_are_ranked_and_a_pass_rules_nothing_out():
     ("verdict", "value", "warned"), [("pass", 0.1, False), ("fail", 0.1, True), ("pass", 0.9, True)]
 )
 def test_large_drift_is_on_the_first_screen_whatever_its_bound(verdict, value, warned):
-    results = plain(checks=(check("drift", verdict, subject="age", value=value, severity="warn"),))
+    results = plain(
+        checks=(
+            check(
+                "drift",
+                verdict,
+                subject="age",
+                shift=Shift(bins=("all",), reference=(1,), evaluated=(1,)),
+                value=value,
+                severity="warn",
+            ),
+        )
+    )
     for text in (first_screen(results), terminal(results)):
         assert ("may not carry over to production: “age” has drifted far" in text) == warned
 
