@@ -92,6 +92,15 @@ def test_a_contract_with_nothing_to_plan_is_refused(tmp_path):
         evalpact.sample_size(path)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_several_primary_gates_are_planned_for_the_hardest_in_any_order(tmp_path, order):
+    gates = [f"{{metric: rate, versus: control, {bound}}}" for bound in ("at_least: -0.1", "at_most: 0.01")][::order]
+    path = experiment_file(
+        tmp_path, plan="primary: {metric: rate, baseline: 0.7, detect: 0.2}", gates=f"[{', '.join(gates)}]"
+    )
+    assert evalpact.sample_size(path).candidate_value == pytest.approx(0.7 + 0.01 - 0.2)
+
+
 @pytest.mark.parametrize("primary", ["baseline: 0.5, detect: 1e-200", "baseline: 5, sd: 1e200, detect: 1"])
 def test_a_size_that_overflows_is_refused(tmp_path, primary):
     with pytest.raises(evalpact.Refusal, match="units or days are beyond counting"):

@@ -164,3 +164,15 @@ def test_only_a_decision_to_wait_comes_with_the_advice_to_keep_running():
 def test_the_last_time_that_can_be_written_has_a_place_on_the_clocks():
     rows = on_days("2026-03-01", "9999-12-31T23:00Z")
     assert check(experiment(rows, **DAYS | {"time": "{column: day, zone: Asia/Tokyo}"}), "duration").value > 2_900_000
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "verdict"), [(0, 120, "inconclusive"), (120, 3, "inconclusive"), (45, 60, "pass"), (0, 60, "pass")]
+)
+def test_a_large_group_that_one_arm_lacks_cannot_hide_under_the_floor(new, old, verdict):
+    sound = [(1000, f"{arm},{won},north") for arm in ("new", "old") for won in (0, 1)]
+    rows = table("arm,won,shop", *sound, (new, "new,1,south"), (old, "old,1,south"))
+    gates = "[{metric: rate, versus: control, slice: shop, at_least: -0.1}]"
+    results = experiment(rows, slices="{shop: shop}", gates=gates)
+    assert results.verdict == verdict
+    assert ("one arm has far fewer of its rows" in results.gates[0].reason) == (verdict != "pass")

@@ -42,10 +42,8 @@ def _size(plan: ExperimentPlan, primary: Primary) -> SampleSize:
     def variance(value: float) -> float:
         return value * (1 - value) if primary.sd is None else primary.sd**2
 
-    # A bound far from the baseline must not shrink the plan below what a change of `detect` needs.
-    effect = min(max(_effect(plan, primary), -primary.detect), primary.detect)
-    is_possible = primary.sd is not None or 0 <= primary.baseline + effect <= 1
-    value = primary.baseline + (effect if is_possible else -effect)
+    # Where several gates hold the primary metric, the plan is for the hardest, in whatever order they are written.
+    value = max((_planned_value(primary, each) for each in _effects(plan, primary)), key=lambda v: (variance(v), v))
     variances = variance(value), variance(primary.baseline)
     units = units_needed(variances, experiment.share, primary.detect, level, primary.power)
     candidate, control = rounded_up(units * experiment.share), rounded_up(units * (1 - experiment.share))
@@ -65,14 +63,22 @@ def _size(plan: ExperimentPlan, primary: Primary) -> SampleSize:
     )
 
 
-def _effect(plan: ExperimentPlan, primary: Primary) -> float:
-    """The effect that clears the primary bound by `detect`. A rate's variance, and so the size, depends on it."""
+def _effects(plan: ExperimentPlan, primary: Primary) -> list[float]:
+    """The effects that clear the primary bounds by `detect`. A rate's variance, and so the size, depends on them."""
+    effects = []
     for gate in plan.gates:
         if (gate.metric, gate.versus, gate.slice, gate.severity) == (primary.metric, CONTROL, None, "block"):
             scale = abs(primary.baseline) if gate.relative else 1
             if gate.at_least is not None:
-                return gate.at_least * scale + primary.detect
-            if gate.at_most is not None:
-                return gate.at_most * scale - primary.detect
+                effects.append(gate.at_least * scale + primary.detect)
+            elif gate.at_most is not None:
+                effects.append(gate.at_most * scale - primary.detect)
     falls = any(each.name == primary.metric and each.better == "lower" for each in plan.measures)
-    return -primary.detect if falls else primary.detect
+    return effects or [-primary.detect if falls else primary.detect]
+
+
+def _planned_value(primary: Primary, effect: float) -> float:
+    """A bound far from the baseline must not shrink the plan below what a change of `detect` needs."""
+    effect = min(max(effect, -primary.detect), primary.detect)
+    is_possible = primary.sd is not None or 0 <= primary.baseline + effect <= 1
+    return primary.baseline + (effect if is_possible else -effect)
