@@ -49,6 +49,8 @@ def study(task: str, samples: int, seed: int) -> list[str]:
         ],
     )
     _table(["metric", *FORMS], ([f"`{metric}`", *_by_form(found, metric)] for metric in _metrics(cells)))
+    worst = max(cells, key=lambda cell: cell.one_sided_error)
+    print(f"The largest one-sided error is {worst.one_sided_error:.1%}: {_named(worst)}.\n")
     faults = _too_low(cells)
     if (mean := fmean(cell.coverage for cell in cells)) > MOST_MEAN_COVERAGE:
         faults.append(f"{task}: the mean coverage is {mean:.2%}.")
@@ -74,11 +76,12 @@ def _judged(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def _too_low(cells: Iterable[Cell], method: str = "") -> list[str]:
-    return [
-        f"{method}{cell.population}: {cell.metric}, {cell.form}, covers {cell.coverage:.1%} of {cell.shown}."
-        for cell in cells
-        if cell.coverage < LEAST_COVERAGE
-    ]
+    short = (cell for cell in cells if cell.coverage < LEAST_COVERAGE)
+    return [f"{method}{_named(cell)}, covers {cell.coverage:.1%} of {cell.shown}." for cell in short]
+
+
+def _named(cell: Cell) -> str:
+    return f"{cell.population}, {cell.metric}, {cell.form}"
 
 
 def _metrics(cells: Iterable[Cell]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from population import EqualGroups, Population, Truths, plan_of, table_of
+from population import EqualGroups, Population, Truths, World, plan_of, table_of
 
 from evalpact.runtime.evaluate import evaluate
 from evalpact.runtime.results import Results
@@ -35,6 +35,11 @@ class Cell:
     def coverage(self) -> float:
         return 1 - (self.too_low + self.too_high) / self.shown
 
+    @property
+    def one_sided_error(self) -> float:
+        """How often a gate whose bound is the truth would be decided wrongly, on the worse side."""
+        return max(self.too_low, self.too_high) / self.shown
+
 
 def generator(seed: int, name: str, purpose: int = 0) -> np.random.Generator:
     """Each population has numbers of its own, so adding one changes no other."""
@@ -42,50 +47,51 @@ def generator(seed: int, name: str, purpose: int = 0) -> np.random.Generator:
 
 
 def measure(population: Population, samples: int, seed: int, uncertainty: Mapping[str, Any] = {}) -> list[Cell]:
-    rows = population.draw(generator(seed, population.name), samples)
+    world = population.world
+    rows = world.draw(generator(seed, population.name), samples)
     many = max(_SAMPLES_FOR_TRUTH, _ROWS_FOR_TRUTH * samples // len(rows["sample"]))
-    truths = _in_each_form(population, population.truth(population.draw(generator(seed, population.name, 1), many)))
+    truths = _in_each_form(world, world.truth(world.draw(generator(seed, population.name, 1), many)))
     gates = [
-        {"metric": metric, "slice": "sample", "versus": population.other, "relative": True, "at_least": 0}
+        {"metric": metric, "slice": "sample", "versus": world.other, "relative": True, "at_least": 0}
         for metric, form in truths
         if form == "relative"
     ]
-    contract = {**population.contract, "slices": {"sample": "sample"}, "gates": gates, "uncertainty": dict(uncertainty)}
+    contract = {**world.contract(), "slices": {"sample": "sample"}, "gates": gates, "uncertainty": dict(uncertainty)}
     found = defaultdict(list)
-    for metric, form, *interval in _intervals(population, evaluate(plan_of(contract), table_of(rows), details=False)):
+    for metric, form, *interval in _intervals(evaluate(plan_of(contract), table_of(rows), details=False)):
         found[metric, form].append(interval)
     cells = []
     for (metric, form), truth in truths.items():
         sample, low, high = np.array(found[metric, form], float).reshape(-1, 3).T
-        if metric in population.totals and form != "relative":
-            truth = truth * population.totals[metric](rows)[sample.astype(int)]
+        if metric == "cost" and form != "relative":
+            truth = truth * world.weight_of_samples(rows)[sample.astype(int)]
         misses = (int(each.sum()) for each in (high < truth - _ROUNDING, low > truth + _ROUNDING))
         cells.append(Cell(population.name, metric, form, len(low), int((~np.isnan(low)).sum()), *misses))
     return cells
 
 
 def share_with_findings(groups: EqualGroups, runs: int, seed: int) -> float:
-    plan, numbers = plan_of(groups.contract), generator(seed, groups.name)
+    plan, numbers = plan_of(groups.contract()), generator(seed, groups.name)
     results = (evaluate(plan, table_of(groups.draw(numbers)), details=False) for _ in range(runs))
     return sum(any(entry.finding for entry in each.metrics) for each in results) / runs
 
 
-def _in_each_form(population: Population, truths: Truths) -> dict[tuple[str, str], float]:
+def _in_each_form(world: World, truths: Truths) -> dict[tuple[str, str], float]:
     forms = {}
-    for metric in population.contract["metrics"]:
-        if metric in population.between_models:
-            forms[metric, "value"] = truths[metric, population.other]
+    for metric in world.contract()["metrics"]:
+        if metric == "agreement":
+            forms[metric, "value"] = truths[metric, world.other]
             continue
         ours = forms[metric, "value"] = truths[metric, "candidate"]
-        if (theirs := truths.get((metric, population.other))) is not None:
+        if (theirs := truths.get((metric, world.other))) is not None:
             forms[metric, "difference"], forms[metric, "relative"] = ours - theirs, (ours - theirs) / abs(theirs)
     return forms
 
 
-def _intervals(population: Population, results: Results) -> Iterator[tuple[str, str, str, float | None, float | None]]:
+def _intervals(results: Results) -> Iterator[tuple[str, str, str, float | None, float | None]]:
     for entry in results.metrics:
         if entry.group and entry.model == "candidate" and entry.status == "ok":
-            is_difference = entry.versus and entry.metric not in population.between_models
+            is_difference = entry.versus and entry.metric != "agreement"
             yield entry.metric, "difference" if is_difference else "value", entry.group, entry.low, entry.high
     for gate in results.gates:
         for each in gate.groups:

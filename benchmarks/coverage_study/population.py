@@ -1,8 +1,9 @@
 """What a task gives the study: populations to draw from, and cohorts in which no group really differs."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,32 +13,84 @@ from numpy.typing import NDArray
 from evalpact.compiler.compile import compile_text
 from evalpact.compiler.plan import Plan
 
-Rows = dict[str, NDArray[Any]]
-Draw = Callable[[np.random.Generator, int], Rows]  # that many samples, each numbered from 0 in the column `sample`
-Truths = Mapping[tuple[str, str], float]  # by metric and model
+Array = NDArray[Any]
+Rows = dict[str, Array]
+Truths = Mapping[tuple[str, str], float]  # by metric and model; that of `agreement` is given under the other model
+
+MODELS = {"candidate": "new", "champion": "old"}  # and their columns
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class World(ABC):
+    """How a task's rows come about. Each sample is judged as one group of a slice, so a single run judges them all."""
+
+    other: ClassVar[str] = "champion"  # the model that the candidate is compared with
+
+    units: int  # in a sample
+    _: KW_ONLY
+    rows_in_unit: float = 1  # on average
+    clumping: float = 0  # the share of all variance that a unit's rows have in common
+    weight_spread: float = 0  # of the logarithm of a weight
+
+    @abstractmethod
+    def draw(self, numbers: np.random.Generator, samples: int) -> Rows:
+        """That many samples, each numbered from 0 in the column `sample`."""
+
+    @abstractmethod
+    def truth(self, rows: Rows) -> Truths:
+        """Of a very large draw, by code that shares nothing with the product."""
+
+    @abstractmethod
+    def contract(self) -> dict[str, Any]:
+        """With no slices or gates."""
+
+    def data(self) -> dict[str, str]:
+        return {name: name for name, used in (("unit", self.rows_in_unit > 1), ("weight", self.weight_spread)) if used}
+
+    def draw_units(self, numbers: np.random.Generator, samples: int) -> Array:
+        """Each row's unit."""
+        return np.repeat(
+            np.arange(samples * self.units), numbers.geometric(1 / self.rows_in_unit, samples * self.units)
+        )
+
+    def noise(self, numbers: np.random.Generator, unit: Array) -> Array:
+        shared, own = numbers.standard_normal(unit[-1] + 1)[unit], numbers.standard_normal(len(unit))
+        return np.sqrt(self.clumping) * shared + np.sqrt(1 - self.clumping) * own
+
+    def weight_of_samples(self, rows: Rows) -> Array:
+        """`cost` is a total, so its truth is that for each row times this."""
+        return np.bincount(rows["sample"], rows["weight"])
+
+
+@dataclass(frozen=True)
 class Population:
-    """Each sample is judged as one group of a slice, so a single run judges them all."""
-
     name: str
     about: str
-    contract: Mapping[str, Any]  # with a `candidate` and one other model, and no slices or gates
-    draw: Draw
-    truth: Callable[[Rows], Truths]  # of a very large draw, by code that shares nothing with the product
-    # For a metric that is a total: what its truth for each row is multiplied by, in each sample.
-    totals: Mapping[str, Callable[[Rows], NDArray[Any]]] = field(default_factory=dict)
-    between_models: Sequence[str] = ()  # metrics of both models, whose truth is given under the other
-    other: str = "champion"  # the model that the candidate is compared with
+    world: World
     effort: float = 1  # its share of the usual number of samples
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class EqualGroups:
     name: str
-    contract: Mapping[str, Any]  # with the slices
-    draw: Callable[[np.random.Generator], Rows]
+    world: World
+    groups: int
+    metrics: Sequence[str] = ()  # all of the world's unless stated
+    across_units: bool = False
+
+    def draw(self, numbers: np.random.Generator) -> Rows:
+        rows = self.world.draw(numbers, self.groups)
+        return rows | {"sample": numbers.permutation(rows["sample"])} if self.across_units else rows
+
+    def contract(self) -> dict[str, Any]:
+        contract = self.world.contract()
+        metrics = list(self.metrics or contract["metrics"])
+        if "models" in contract:
+            contract["models"] = {"candidate": contract["models"]["candidate"]}
+        # Only a measure with `better` can give a finding.
+        measures = {name: own | {"better": "lower"} for name, own in contract.get("measures", {}).items()}
+        measures = {name: measures[name] for name in metrics if name in measures}
+        return contract | {"metrics": metrics, "measures": measures, "slices": {"sample": "sample"}}
 
 
 def plan_of(contract: Mapping[str, Any]) -> Plan:

@@ -1,82 +1,69 @@
 """Samples of series from one pool, each forecast some periods ahead. A series' errors have much in common."""
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pyarrow.parquet
-from population import EqualGroups, Population, Rows, table_of
-from truths.regression import truth_of, weight_of_samples
+from population import Array, EqualGroups, Population, Rows, table_of
 
-from populations.regression import World, contract_of, draw_values
+from populations.regression import Values
 
 _POOL, _PAST = 20_000, 12
 _FOLDER = TemporaryDirectory(prefix="evalpact-")  # removed when the study ends
 
 
-class Pool:
-    """Series with their levels and their short, noisy histories, which are written to a file."""
+@dataclass(frozen=True)
+class Series(Values):
+    horizon: int = 4
 
-    def __init__(self, name: str, world: World, horizon: int) -> None:
+    @cached_property
+    def pool(self) -> tuple[Array, Array]:
+        """Each series' level, and its short, noisy history."""
         numbers = np.random.default_rng(0)
-        self.world, self.horizon, self.path = world, horizon, Path(_FOLDER.name) / f"{name}.parquet"
-        self.levels = np.exp(world.level_spread * numbers.standard_normal(_POOL))
-        series = np.repeat(np.arange(_POOL), _PAST)
-        past = draw_values(world, numbers, np.arange(len(series)), self.levels[series])["actual"]
-        self.scales = np.abs(np.diff(past.reshape(_POOL, _PAST))).mean(axis=1)
-        history = {"series": series, "period": np.tile(np.arange(_PAST), _POOL), "actual": past}
-        pyarrow.parquet.write_table(table_of(history), self.path)
+        levels = np.exp(self.level_spread * numbers.standard_normal(_POOL))
+        past = self.draw_values(numbers, np.arange(_POOL * _PAST), levels.repeat(_PAST))["actual"]
+        return levels, past.reshape(_POOL, _PAST)
+
+    @cached_property
+    def history(self) -> Path:
+        series, period = np.divmod(np.arange(_POOL * _PAST), _PAST)
+        path = Path(_FOLDER.name) / f"{id(self)}.parquet"
+        pyarrow.parquet.write_table(
+            table_of({"series": series, "period": period, "actual": self.pool[1].ravel()}), path
+        )
+        return path
 
     def draw(self, numbers: np.random.Generator, samples: int) -> Rows:
         """Each sample has periods of its own, so a series may be in several."""
-        scaled = np.flatnonzero(self.scales)
-        chosen = [numbers.choice(scaled, self.world.units, replace=False) for _ in range(samples)]
-        series = np.repeat(chosen, self.horizon)
+        levels, past = self.pool
+        scales = np.abs(np.diff(past)).mean(axis=1)
+        scaled = np.flatnonzero(scales)
+        series = np.repeat([numbers.choice(scaled, self.units, replace=False) for _ in range(samples)], self.horizon)
         unit, ahead = np.divmod(np.arange(len(series)), self.horizon)
-        sample = unit // self.world.units
+        sample = unit // self.units
         rows = {"sample": sample, "series": series, "period": _PAST + sample * self.horizon + ahead}
-        return rows | {"scale": self.scales[series]} | draw_values(self.world, numbers, unit, self.levels[series])
+        return rows | {"scale": scales[series]} | self.draw_values(numbers, unit, levels[series])
 
-    @property
     def contract(self) -> dict[str, Any]:
-        forecast = {"series": "series", "period": "period", "season": 1, "history": str(self.path)}
-        contract = contract_of(self.world)
+        forecast = {"series": "series", "period": "period", "season": 1, "history": str(self.history)}
+        contract = super().contract()
         return contract | {"task": "forecast", "forecast": forecast, "metrics": [*contract["metrics"], "mase"]}
 
 
-def population(name: str, about: str, world: World, horizon: int, effort: float = 1) -> Population:
-    pool = Pool(name, world, horizon)
-    return Population(
-        name=name,
-        about=about,
-        contract=pool.contract,
-        draw=pool.draw,
-        truth=truth_of,
-        totals={"cost": weight_of_samples},
-        between_models=["agreement"],
-        effort=effort,
-    )
-
-
-_ORDINARY = World(units=30, clumping=0.5)
+_ORDINARY = Series(units=30, clumping=0.5)
 
 POPULATIONS = [
-    population("few series", "12 series, 6 periods ahead", World(units=12, clumping=0.3), 6),
-    population("lasting errors", "30 series, 4 periods ahead; half of the variance is the series'", _ORDINARY, 4),
-    population("unequal series", "60 series with lognormal levels (σ 0.8)", World(units=60, level_spread=0.8), 4),
-    population("slow sellers", "40 series of counts, half of them 0", World(units=40, counts=0.7, clumping=0.5), 4),
-    population("many series", "200 series, 4 periods ahead", World(units=200, clumping=0.3), 4, effort=0.6),
+    Population("few series", "12 series, 6 periods ahead", Series(units=12, clumping=0.3, horizon=6)),
+    Population("lasting errors", "30 series, 4 periods ahead; half of the variance is the series'", _ORDINARY),
+    Population("unequal series", "60 series with lognormal levels (σ 0.8)", Series(units=60, level_spread=0.8)),
+    Population("slow sellers", "40 series of counts, half of them 0", Series(units=40, counts=0.7, clumping=0.5)),
+    Population("many series", "200 series, 4 periods ahead", Series(units=200, clumping=0.3), effort=0.6),
 ]
 
 RESAMPLED = [each for each in POPULATIONS if each.name == "lasting errors"]
 
-_EQUAL = Pool("equal groups", _ORDINARY, 4)
-EQUAL_GROUPS = [
-    EqualGroups(
-        name="10 groups of 30 series",
-        contract=_EQUAL.contract | {"metrics": ["mase", "wape"], "slices": {"sample": "sample"}},
-        draw=partial(_EQUAL.draw, samples=10),
-    )
-]
+EQUAL_GROUPS = [EqualGroups("10 groups of 30 series", _ORDINARY, 10, ["mase", "wape"])]

@@ -3,10 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from population import Rows, Truths
-
-Array = NDArray[Any]
+from population import MODELS, Array, Rows, Truths
 
 MEASURES: dict[str, dict[str, Any]] = {
     "rate": {"mean": "ms < 100"},
@@ -24,10 +21,6 @@ METRICS = [
 ]
 
 
-def weight_of_samples(rows: Rows) -> Array:
-    return np.bincount(rows["sample"], rows["weight"] * ~np.isnan(rows["label"]))
-
-
 def truth_of(rows: Rows, threshold: float, top: int | None) -> Truths:
     """A metric that no model has a part in is given for the candidate alone."""
     labelled = ~np.isnan(rows["label"])
@@ -35,7 +28,7 @@ def truth_of(rows: Rows, threshold: float, top: int | None) -> Truths:
     rows = {name: column[labelled] for name, column in rows.items()}
     weight, positive = rows["weight"] / rows["weight"].sum(), rows["label"] == 1
     flags = {}
-    for model, column in (("candidate", "new"), ("champion", "old")):
+    for model, column in MODELS.items():
         score = rows[column]
         flags[model] = score >= (_daily_cut(score, rows["time"], top) if top else threshold)
         found = _of_flags(weight, positive, flags[model], rows["amount"]) | _of_scores(weight, positive, score)

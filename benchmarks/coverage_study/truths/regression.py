@@ -1,9 +1,6 @@
 """The metrics of predicted numbers."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from population import Rows, Truths
 
 MARGIN, UNDER, OVER = 5, 3, 1
@@ -11,10 +8,6 @@ METRICS = [
     *("mae", "rmse", "r2", "bias", "relative_bias", "mape", "smape", "wape", "abs_error@0.9"),
     *("under_by@5", "over_by@5", "pinball@0.9", "quantile_coverage@0.9", "cost", "agreement"),
 ]
-
-
-def weight_of_samples(rows: Rows) -> NDArray[Any]:
-    return np.bincount(rows["sample"], rows["weight"])
 
 
 def truth_of(rows: Rows) -> Truths:
