@@ -1,7 +1,8 @@
 about: >-
-  Of ten values, the median's interval runs from the second to the ninth: 35 each way for the candidate, and 3.5 for the
-  champion. The same five rows are slow for both. Each model's side of its median has a variance of 10 × (1/2)², and so
-  has their covariance; one imagined row on which they part adds 1 to each variance.
+  Of twelve values, the median's interval runs from the third to the tenth: 35 each way for the candidate, and 3.5 for
+  the champion. The two equal rows are too far from it to count as ties. The same six rows are slow for both, so the
+  sides of each median have a variance of 12 × (1/2)², and that is their covariance too. One imagined row on which the
+  models part adds 1 to each variance.
 when: [measures.quantile, models.1]
 contract:
   models:
@@ -22,9 +23,11 @@ rows: |
   no,    0.1,   80,  8
   no,    0.1,   90,  9
   no,    0.1,   100, 10
+  no,    0.1,   110, 11
+  no,    0.1,   110, 11
 let:
-  correlation: (10 / 4) / (10 / 4 + 1)
+  correlation: (12 / 4) / (12 / 4 + 1)
   reach: sqrt(35^2 + 3.5^2 - 2 * correlation * 35 * 3.5)
 expect:
-  median versus champion, low: 55 - 5.5 - reach
-  median versus champion, high: 55 - 5.5 + reach
+  median versus champion, low: 65 - 6.5 - reach
+  median versus champion, high: 65 - 6.5 + reach
