@@ -1,4 +1,4 @@
-"""Refuses a slice by an id before files are joined. A join reads all of each file before it gives its first row."""
+"""Refuses a slice by an id ahead of a step, such as a join, that reads whole files before it gives its first row."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain

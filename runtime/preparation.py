@@ -15,6 +15,7 @@ from evalpact.runtime.ledger import Ledger, Sifted, sift
 from evalpact.runtime.local_spool import LocalSpool, Part
 from evalpact.runtime.measures import read_measure_inputs
 from evalpact.runtime.reading.chunk import Chunk
+from evalpact.runtime.reading.joins import leftover_notes
 from evalpact.runtime.reading.reader import Reader
 from evalpact.runtime.reading.sources import CsvText, Source
 from evalpact.runtime.reading.table import BATCH_ROWS
@@ -90,7 +91,7 @@ def prepare(
         if progress:
             progress(total.ledger.read)
     spools = {name: LocalSpool(workspace, each) for name, each in parts.items()}
-    return total.close(plan, spools, reader.notes, reader.place, what)
+    return total.close(plan, spools, leftover_notes(reader.matches), reader.place, what)
 
 
 def prepare_chunk(plan: Plan, task: Task, chunk: Chunk, *, numbered: bool) -> tuple[Counts, dict[str, Columns]]:

@@ -18,6 +18,7 @@ from evalpact.compiler.plan import Plan, Refusal
 from evalpact.metrics.metric import Array
 from evalpact.runtime.batch import ROW, Columns, size_of
 from evalpact.runtime.cluster.spool import ROWS_IN_A_SHARD, Future, Layer, each, of_layers, results, shuffled
+from evalpact.runtime.id_slices import refuse_id_slices
 from evalpact.runtime.preparation import EVALUATED, Counts, Prepared, prepare_chunk
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.full_join import place_among, renumbered
@@ -49,6 +50,7 @@ def prepare_on_cluster(
     if not isinstance(source, Path):
         raise Refusal("Workers read their own files, so a scheduler needs a path. Save the frame as Parquet files.")
     tables = open_tables(replace(plan, folder=plan.folder.absolute()), source.absolute())
+    refuse_id_slices(plan, task, tables)
     sizes = {
         role: list(results(each(client, _count, [[file] for file in table.by_file()])))
         for role, table in tables.items()

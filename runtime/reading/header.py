@@ -64,6 +64,8 @@ def missing_columns(name: str, missing: Sequence[str], header: Sequence[str], re
     unused = {fold_name(each): each for each in written if fold_name(each) not in request.columns}
     likely = [unused[match] for column in missing for match in difflib.get_close_matches(column, unused, n=1)]
     guess = f" Did you mean {listed(likely)}?" if likely else ""
+    if not likely and len(missing) == len(request.columns) > 1:
+        guess = " If the file has no header, save it with one (in Spark, header=True)."
     return MissingColumns(
         f"{name} has no column {' or '.join(map(shown, missing))}.{guess} Its columns are {listed(written)}."
     )

@@ -74,9 +74,6 @@ class StreamPart(Part):
             self._spool.write(self._scan(), pa.schema(self.types))
         return (pa.Table.from_batches([batch.select(columns)]) for batch in self._spool.open())
 
-    def place(self, row: int) -> str:
-        return f"{self.name}, row {row + 1:,}"
-
     def _scan(self) -> Iterator[pa.Table]:
         self._scanned = True
         for batch in scan(self._stream):

@@ -47,9 +47,6 @@ class ParquetPart(Part):
             if start != file.metadata.num_rows:
                 raise OSError(f"it declares {file.metadata.num_rows:,} rows and holds {start:,}")
 
-    def place(self, row: int) -> str:
-        return f"{self.name}, row {row + 1:,}"
-
     def _type(self, name: str, schema: pa.Schema) -> pa.DataType:
         if name in self._ranges:
             return pa.int64()

@@ -32,6 +32,6 @@ class Part(ABC):
     def read(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         """Every row in order, in tables of any size, with these columns under their folded names."""
 
-    @abstractmethod
     def place(self, row: int) -> str:
         """Where a person finds a row that has been read. The first row is 0."""
+        return f"{self.name}, row {row + 1:,}"

@@ -22,7 +22,7 @@ from evalpact.compiler.plan import Plan, Refusal
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.full_join import FullJoin, place_among
 from evalpact.runtime.reading.header import MissingColumns
-from evalpact.runtime.reading.joins import Join, Matches, Side, leftover_notes
+from evalpact.runtime.reading.joins import Join, Matches, Side
 from evalpact.runtime.reading.keys import KeyCheck
 from evalpact.runtime.reading.part import Format, Request
 from evalpact.runtime.reading.sources import Source, names_its_format
@@ -75,7 +75,6 @@ class Reader:
         columns: Sequence[str] | None = None,
         new_queries: bool = True,
     ) -> None:
-        self.notes: list[str] = []
         self.matches: dict[str, Matches] = {}  # by role, once the chunks have been read
         self._plan = plan
         self._batch_rows = batch_rows
@@ -83,13 +82,12 @@ class Reader:
         self._key = plan.data.key if columns is None else ()
         # Only the data can give a query its time, its weight and a unit other than itself.
         self._new_queries = new_queries and not (plan.time or plan.data.weight or plan.data.unit != plan.task_unit)
-        self._is_share = isinstance(source, dict) and isinstance(source.get(DATA), Table)
-        spool = self._folder / "stream" if self._key else None
-        self.tables = (
-            cast(dict[str, Table], source)
-            if self._is_share
-            else open_tables(plan, cast(Source, source), columns, spool)
-        )
+        if isinstance(source, dict) and isinstance(source.get(DATA), Table):
+            self.tables = source
+        else:
+            self.tables = open_tables(
+                plan, cast(Source, source), columns, self._folder / "stream" if self._key else None
+            )
         self._data = self.tables[DATA]
         self._joined = {role: table for role, table in self.tables.items() if role != DATA}
 
@@ -118,32 +116,23 @@ class Reader:
             yield chunk, keys
         check.finish(lambda: (keys for _, keys in self._keyed(table, keys_only=True)))
 
-    def _side(self, table: Table, name: str, *, keys_only: bool = False) -> Side:
-        side = Side(table, len(self._key), self._folder / name)
+    def _side(self, table: Table, *, keys_only: bool = False) -> Side:
+        side = Side(table, len(self._key), self._folder / uuid4().hex)
         side.write(self._unique(table, keys_only=keys_only), with_cells=not keys_only)
         return side
 
     def _joined_chunks(self) -> Iterator[Chunk]:
-        data = self._side(self._data, "keys", keys_only=True)
-        joins = {
-            role: Join(data, self._side(table, f"joined-{index}"))
-            for index, (role, table) in enumerate(self._joined.items())
-        }
+        data = self._side(self._data, keys_only=True)
+        joins = {role: Join(data, self._side(table)) for role, table in self._joined.items()}
         with ExitStack() as stack:
             matches = [stack.enter_context(closing(join.cells(self._batch_rows))) for join in joins.values()]
             for files in zip(self._data.batches(self._batch_rows), *matches, strict=True):
                 yield Chunk(self._plan, dict(zip((DATA, *joins), files, strict=True)))
-        self._note({role: join.matches for role, join in joins.items()})
+        self.matches = {role: join.matches for role, join in joins.items()}
 
     def _full_chunks(self) -> Iterator[Chunk]:
-        tables = enumerate(self.tables.items())
-        sides = {role: self._side(table, f"joined-{index}") for index, (role, table) in tables}
+        sides = {role: self._side(table) for role, table in self.tables.items()}
         join = FullJoin(self._plan, sides, new_queries=self._new_queries)
         with closing(join.cells(self._batch_rows)) as batches:
             yield from (Chunk(self._plan, files) for files in batches)
-        self._note(join.matches)
-
-    def _note(self, matches: dict[str, Matches]) -> None:
-        self.matches = matches
-        if not self._is_share:
-            self.notes = leftover_notes(self.matches)
+        self.matches = join.matches

@@ -31,6 +31,7 @@ _DATES = [
     )
 ]
 _ISO_WEEK = re.compile(r"\d{4}-?w\d\d(-?\d)?", re.ASCII)
+_QUARTER = re.compile(r"(\d{4})-?q([1-4])", re.ASCII)
 # Without its colons a time of day must follow a T, or the year of `1 Jul 2026` would be one.
 _COMPACT_CLOCK = r"^(\d{4}-?\d\d-?\d\d)t(\d\d)(\d\d)(\d\d)?"
 _BARE_HOUR = r"^(\d{4}-\d\d-\d\d)[t ](\d\d)($|[z+-])"
@@ -74,6 +75,8 @@ def _date(written: str) -> date | None:
     try:
         if _ISO_WEEK.fullmatch(written):
             return date.fromisoformat(written.upper())
+        if match := _QUARTER.fullmatch(written):
+            return date(int(match[1]), 3 * int(match[2]) - 2, 1)
         for pattern in _DATES:
             if match := pattern.fullmatch(written):
                 month = _MONTH_NUMBERS.get(match["month"]) or int(match["month"])

@@ -231,6 +231,10 @@ def test_local_days_agree_with_zoneinfo_far_ahead(zone):
     assert local_days(times, zone).astype("datetime64[D]").tolist() == days
 
 
+def test_a_quarter_is_its_first_day():
+    assert convert("times", ["2026Q3", "2026-Q4"]) == ["2026-07-01T00:00:00", "2026-10-01T00:00:00"]
+
+
 def test_arrays_go_to_numpy_and_back():
     assert from_numpy(to_numpy(pa.array([9, 1, None, 3])[1:])).to_pylist() == [1, None, 3]
     assert from_numpy(to_numpy(pa.array([True] * 9 + [False, True])[9:])).to_pylist() == [False, True]

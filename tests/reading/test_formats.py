@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 from reading.rows import chunks_of, plan_for, read, refusal, scorer, values, write
 
+from evalpact.runtime.inputs import sha256_of
 from evalpact.runtime.reading import text_blocks
-from evalpact.runtime.reading.digests import sha256_of
 from evalpact.runtime.reading.reader import Reader
 from evalpact.runtime.reading.sources import column_names, files_of
 

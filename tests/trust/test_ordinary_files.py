@@ -121,6 +121,7 @@ def test_files_as_they_are_saved_give_the_clean_figures(contract, way):
         (".csv", text(sep=";", decimal=","), "data.decimal"),
         (".csv", text(date_format="%m/%d/%Y"), "needs a format"),
         (".tsv", text(sep="\t", index_label=False), "row.names = FALSE"),
+        (".csv", text(header=False), "header=True"),
         (".txt", text(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC), "separated by spaces"),
         (".json", lambda rows, path: rows.to_json(path, date_format="iso"), "orient='records', lines=True"),
         (".csv", lambda rows, path: rows.assign(day=1_930_089_600_000).to_csv(path), "date_format='iso'"),
