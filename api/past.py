@@ -37,7 +37,7 @@ def past_reports(home: Path, plan: Plan, *, signers: Path | None, now: datetime)
         try:
             current = stored_plan(report.folder, plan.folder)
         except Refusal:
-            found.problems.append("Its contract does not compile with this evalpact.")
+            found.caveats.append("This evalpact refuses its contract, so it may not be comparable with the others.")
         else:
             changed, previous = tuple(changes(previous, current)) if previous else (), current
         looks = count_looks(reports, report.manifest, found.results)

@@ -61,7 +61,7 @@ def _print_trend(past: list["PastReport"]) -> None:
     for report in past:
         if any(change.kind == "meaning" for change in report.changes):
             series.clear()
-        if report.found.results and not report.found.problems:
+        if report.found.results and not (report.found.problems or report.found.caveats):
             series.append(report.found.results)
     if table := trend(series):
         out.print("\nTrend, over the reports that verify and are comparable with the latest:", style="bold")
@@ -70,6 +70,7 @@ def _print_trend(past: list["PastReport"]) -> None:
 
 def _details(report: "PastReport", results: "Results", now: datetime) -> Iterator[str]:
     yield _headline(results)
+    yield from report.found.caveats
     yield from (signature_line(signature, now) for signature in report.found.signatures)
     yield from report.found.objections if report.found.signatures else ["Not signed."]
     if report.looks:

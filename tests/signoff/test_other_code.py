@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from signoff.bench import CONTRACT, manifest_of, reseal, rows, snapshot
 
-from evalpact import publishing, release
+from evalpact import Refusal, past, publishing, release
 
 PRECISION = repr(45 / 55)
 
@@ -87,3 +87,14 @@ def test_a_replaced_earlier_stage_shows_even_where_nothing_is_recomputed(bench, 
     bench.edit("contract.yaml", "0.6", "0.99")
     bench.run("--out", "first")
     assert "report (checks.0.report) is not as it was" in bench("verify", "second").err
+
+
+def test_history_keeps_the_verdict_of_a_report_whose_contract_is_now_refused(bench, monkeypatch):
+    def refuse(*_):
+        raise Refusal("A later rule.")
+
+    folder = bench.report()
+    monkeypatch.setattr(past, "stored_plan", refuse)
+    listing = bench("history", "contract.yaml").out
+    assert f"{folder.name}  pass" in listing
+    assert "This evalpact refuses its contract" in listing
