@@ -117,17 +117,17 @@ def _stake(ways: Sequence[Array], batch: Batch, sizes: Sizes) -> dict[str | None
     for name, size in sizes.items():
         groups = groups_of(batch, name)
         stakes[name] = Stake(
-            below=np.zeros(size) if below is None else _largest(below, groups, size),
-            above=_largest(most, groups, size),
+            below=np.zeros(size) if below is None else largest(below, groups, size),
+            above=largest(most, groups, size),
             by_chance=np.zeros(size) if mean is None else np.bincount(groups, mean, size),
         )
     return stakes
 
 
-def _largest(amounts: Array, groups: Array, size: int) -> Array:
+def largest(amounts: Array, groups: Array, size: int) -> Array:
     """In each group, and at least 0."""
     if size == 1:  # far quicker
         return np.array([amounts.max(initial=0)], float)
-    largest = np.zeros(size)
-    np.maximum.at(largest, groups, amounts)
-    return largest
+    found = np.zeros(size)
+    np.maximum.at(found, groups, amounts)
+    return found
