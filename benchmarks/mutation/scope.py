@@ -10,7 +10,7 @@ RULES = {
         "runtime/tasks/multiclass/scores.py::highest classes_ahead",
     ),
     "missing labels": (
-        "runtime/ledger.py::_sift_outcomes _labels _label_timing",
+        "runtime/ledger.py::_sift_outcomes ruled_labels _label_timing",
         "runtime/tasks/binary/details.py::_label_bounds",
         "runtime/tasks/binary/task.py::__init__",
         "runtime/tasks/ranking/task.py::__init__ asked_for_label read_extras",
@@ -24,7 +24,7 @@ RULES = {
     ),
     "window": (
         "compiler/plan.py::now window",
-        "runtime/ledger.py::drop sift row_times in_window _check_tuning_times",
+        "runtime/ledger.py::drop sift _in_cohort _timely _mature row_times in_window _check_tuning_times",
         "runtime/calendar.py::instant",
     ),
 }
