@@ -3,7 +3,8 @@
 # No mutant of these may survive.
 RULES = {
     "ties": (
-        "runtime/cuts.py::flagged top_cut",
+        "runtime/cuts.py::flagged",
+        "runtime/tasks/binary/leaders.py::top_cut",
         "runtime/tasks/binary/decisions.py::tie_rule",
         "runtime/tasks/binary/sweep.py::threshold",
         "runtime/tasks/ranking/lists.py::lists _within_ties",
@@ -42,6 +43,7 @@ OTHERS = {
         "runtime/tasks/*/task.py",
         "runtime/cuts.py",
         "runtime/tasks/binary/decisions.py",
+        "runtime/tasks/binary/leaders.py",
         "runtime/tasks/binary/sweep.py",
         "runtime/tasks/multiclass/c*.py",
         "runtime/tasks/multiclass/fit*.py",

@@ -78,7 +78,7 @@ class MulticlassWords(Words):
             return f"Predicts {model.constant} for every row."
         scores = ", ".join(f"{column} for {name}" for name, column in model.scores)
         if model.prediction:
-            return f"Predicts {model.prediction}{f', and scores by {scores}' if scores else ''}."
+            return f"Predicts the class in {model.prediction}{f', and scores by {scores}' if scores else ''}."
         return f"Predicts the class with the highest score: {scores}."
 
     def rules(self, plan: MulticlassPlan) -> Iterator[tuple[str, str]]:

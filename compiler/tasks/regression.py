@@ -66,7 +66,7 @@ class RegressionWords(Words):
         return f"The actual value is {plan.label.column}. An error is the prediction minus the actual value."
 
     def model(self, plan: RegressionPlan, model: RegressionModel) -> str:
-        parts = [f"{model.prediction}"] if model.prediction else []
+        parts = [f"the value in {model.prediction}"] if model.prediction else []
         parts += [f"{number_text(model.constant)} for every row"] if model.constant is not None else []
         if model.quantiles:
             parts.append(series(f"{column} as its {number_text(share)} quantile" for share, column in model.quantiles))

@@ -115,4 +115,4 @@ def test_many_classes_are_counted_and_quantiles_follow_the_prediction():
     blocks = blocks_of("multiclass", label=label, models="{candidate: {prediction: p}}")
     assert "8, 9 or one of 20 more." in describe_plan(plan_of(**blocks))
     blocks = blocks_of("regression", models="{candidate: {prediction: p, quantiles: {0.9: high}}}")
-    assert "Predicts p, with high as its 0.9 quantile." in describe_plan(plan_of(**blocks))
+    assert "Predicts the value in p, with high as its 0.9 quantile." in describe_plan(plan_of(**blocks))

@@ -37,9 +37,11 @@ class BinaryWords(Words):
         if model.constant is not None:
             return "Flags every row." if model.constant else "Flags no row."
         if model.prediction:
-            scores = f", and scores by {model.score}" if model.score else ""
+            scores = f", and its score is {model.score}" if model.score else ""
             decides = (
-                f"Flags a row when {model.prediction} is positive" if plan.label else f"Decides {model.prediction}"
+                f"Flags a row when {model.prediction} is positive"
+                if plan.label
+                else f"Its output is the column {model.prediction}"
             )
             return f"{decides}{scores}."
         if model.top:

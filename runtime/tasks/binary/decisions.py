@@ -15,10 +15,11 @@ from evalpact.metrics.binary import probability
 from evalpact.metrics.metric import Array, divide
 from evalpact.metrics.segments import running_total
 from evalpact.runtime.batch import DAY, LABEL, WEIGHT, Batch, prediction_column, score_column, size_of
-from evalpact.runtime.cuts import Cut, flagged, flags_allowed, leaders, top_cut
+from evalpact.runtime.cuts import Cut, flagged
 from evalpact.runtime.estimation.ladder import find_rungs, with_steps
 from evalpact.runtime.judge import KIN_BY_LABEL, Judge, Wobble
 from evalpact.runtime.spool import Spool, starts_run
+from evalpact.runtime.tasks.binary.leaders import flags_allowed, leaders, top_cut
 from evalpact.runtime.tasks.binary.sweep import PRICE_IF_FLAGGED, PRICE_IF_PASSED, is_rung, sweep
 
 # A cut under `top` is moved by this many standard errors each way, to see how much each metric hangs on it.

@@ -8,9 +8,10 @@ from evalpact.compiler.plan import Refusal
 from evalpact.compiler.tasks.binary.plan import Quota, Tuned
 from evalpact.metrics.metric import Array, divide
 from evalpact.runtime.batch import LABEL, Batch, score_column, weighed, weights_of
-from evalpact.runtime.cuts import ROUNDING, as_written, flagged, leaders
+from evalpact.runtime.cuts import ROUNDING, as_written, flagged
 from evalpact.runtime.estimation.ladder import step_column
 from evalpact.runtime.spool import Spool
+from evalpact.runtime.tasks.binary.leaders import leaders
 
 PRICE_IF_FLAGGED = "price if flagged"
 PRICE_IF_PASSED = "price if passed"
