@@ -149,7 +149,8 @@ def _unlabelled(plan: Plan, task: Task, chunk: Chunk, sifted: Sifted) -> Columns
 
 def _grouped(plan: Plan, task: Task, chunk: Chunk, live: Array, columns: Columns) -> Columns:
     if plan.data.unit:
-        columns = columns | {UNIT: chunk.identities(plan.data.unit, live)}
+        # The fingerprint ignores the order of these columns, so the draws of a bootstrap must too.
+        columns = columns | {UNIT: chunk.identities(sorted(plan.data.unit), live)}
     places = np.flatnonzero(live)
     columns = columns if len(places) == chunk.size else take(columns, places)
     return columns | read_groups(plan, task, chunk, live, places, plan.slices)

@@ -122,3 +122,11 @@ def test_past_its_limits_it_is_refused(frame, monkeypatch, limit, message):
     monkeypatch.setattr(bootstrap, limit, 100)
     with pytest.raises(Refusal, match=message + ".*`auto`"):
         judge(frame.dropna(), uncertainty=BOOTSTRAP, metrics="[brier]")
+
+
+def test_the_order_of_a_units_columns_moves_no_bound(frame):
+    one, other = (
+        judge(frame, uncertainty=BOOTSTRAP, data=f"{{unit: [{columns}]}}", **BLOCKS)
+        for columns in ("id, shop", "shop, id")
+    )
+    np.testing.assert_array_equal(all_bounds(one), all_bounds(other))
