@@ -1,12 +1,13 @@
 """Which fit serves which function of sums."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from evalpact.metrics.metric import AbsoluteGaps, Metric, Ratio, Share, Smooth, SumEstimator
 from evalpact.runtime.estimation.amounts import AmountFit
 from evalpact.runtime.estimation.counts import GapsFit, ShareFit, SmoothFit
-from evalpact.runtime.estimation.fit import Fit, Fits, Scene, group_names
+from evalpact.runtime.estimation.fit import CANDIDATE, Fit, Fits, Scene, group_names
 from evalpact.runtime.estimation.moving_cuts import find_moving_cuts
 from evalpact.runtime.estimation.stakes import Survey, survey
 from evalpact.runtime.estimation.sum_passes import tally_terms
@@ -47,4 +48,8 @@ def _of_ratio(plain: SumFit[Any], found: Survey, name: str | None) -> Fit:
     ratio = plain.estimator
     if found.all_or_nothing and found.never_negative and not ratio.as_total:
         return plain.recast(ShareFit, estimator=Share((ratio.amount,), (ratio.per,)), of_amounts=not found.counts_rows)
-    return plain.recast(AmountFit, stakes=found.stakes[name], never_negative=found.never_negative)
+    stakes = found.stakes[name]
+    # Where the rows show what else an amount could have been, that takes the place of a guess at its tail.
+    if (stake := stakes.get((CANDIDATE, ratio.amount))) and (stake.below + stake.above).any():
+        ratio = replace(ratio, tail=1)
+    return plain.recast(AmountFit, estimator=ratio, stakes=stakes, never_negative=found.never_negative)

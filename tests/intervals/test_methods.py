@@ -160,3 +160,10 @@ def test_a_cost_for_each_of_a_few_sales_reaches_as_high_as_the_sales_reach_low()
     results = judge(rows, measures="{each: {sum: spend, per: label.positive}}", metrics="[each]")
     wilson, exact = (proportion_confint(60, 500, method=method)[0] for method in ("wilson", "beta"))
     assert 1 / wilson < entry(results, "each").high < 1 / exact
+
+
+def test_a_measure_of_misses_has_the_interval_of_the_same_prices():
+    rows = table("truth,new,price", (9, "1,0.9,30"), (5, "1,0.1,30"), (2, "1,0.1,80"), (40, "0,0.1,0"))
+    costs = "{false_positive: 0, false_negative: price}"
+    results = judge(rows, costs=costs, measures=MISSED, metrics="[cost_per_row, missed]")
+    assert bounds(results, "missed") == pytest.approx(bounds(results, "cost_per_row"))
