@@ -18,8 +18,9 @@ def fold_spreads(plan: Plan, found: Sequence[Entry]) -> Iterator[FoldSpread]:
     slices = plan.spread_slices
     values: dict[tuple[str, str, str], list[float]] = {}
     for entry in found if slices else ():
-        is_of_a_fold = entry.slice in slices and not (entry.versus or entry.challenge)
-        if is_of_a_fold and entry.status != "undefined" and entry.value is not None:
+        if entry.slice is None or entry.slice not in slices or entry.versus or entry.challenge:
+            continue
+        if entry.status != "undefined" and entry.value is not None:
             values.setdefault((entry.slice, entry.metric, entry.model), []).append(entry.value)
     for (name, metric, model), each in values.items():
         yield FoldSpread(
