@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evalpact.compiler.plan import Refusal
 from evalpact.reports.folder import EVALUATIONS, reports_around
 from evalpact.reports.verification import STAGING_PREFIX
-from evalpact.stages import Job
+from evalpact.stages import Job, takes_in
 
 
 @contextmanager
@@ -35,7 +34,7 @@ def _faults(job: Job, target: Path, out: Path | None) -> Iterator[str]:
     if any(target.is_relative_to(folder.resolve()) for folder in reports):
         yield "it lies among reports, which hold no rows of data. Choose a place outside the report's folder."
     for role, path in (job.files | ({"the contract": job.contract} if job.contract else {})).items():
-        if target.is_relative_to(path.resolve()) or fnmatchcase(str(target), str(path.resolve())):
+        if takes_in(path, target):
             yield f"it is, or would become part of, an input of this run ({role}). Choose another name."
     if target.exists() and not _is_an_export(target, job.plan.data.encoding):
         yield "it exists and is not an earlier export, so it was left as it is. Choose another name."

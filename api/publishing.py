@@ -10,7 +10,7 @@ from evalpact.compiler.needs import DATA
 from evalpact.compiler.plan import Refusal
 from evalpact.identities import candidate_identity, rows_identity
 from evalpact.release import __version__, build
-from evalpact.reports.folder import earlier_report, others_in, reports_folder, write_folder, writing
+from evalpact.reports.folder import earlier_report, others_in, reports_around, reports_folder, write_folder, writing
 from evalpact.reports.formats import FORMATS, render
 from evalpact.reports.history import Looks, count_looks, next_number, stored_reports
 from evalpact.reports.manifest import (
@@ -26,7 +26,7 @@ from evalpact.reports.manifest import (
 )
 from evalpact.reports.results_json import to_json
 from evalpact.rerunning import rerun
-from evalpact.stages import Job, Judged
+from evalpact.stages import Job, Judged, takes_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +50,8 @@ def check_out(job: Job, out: Path) -> None:
     """Refuse a folder that no report of this job could go to. It can be asked before the long part."""
     if earlier_report(out) is None:
         others_in(out, None, (CONTRACT, RESULTS))
-    results = out.resolve() / RESULTS
     for role, path in job.files.items():
-        if results.is_relative_to(path.resolve()) or results.match(str(path.resolve())):
+        if takes_in(path, out / RESULTS):
             raise Refusal(
                 f"A report in {out} would become part of an input of this run ({role}). Choose another folder."
             )
@@ -70,6 +69,7 @@ def publish(judged: Judged, out: Path | None, formats: Iterable[str]) -> Publish
     folder = out or home / f"{job.plan.version}+{new_id}"
     if out:
         check_out(job, out)
+        _spare_earlier_stages(judged, out)
 
     with writing(folder):
         earlier, remark = earlier_report(folder), None
@@ -105,6 +105,16 @@ def publish(judged: Judged, out: Path | None, formats: Iterable[str]) -> Publish
         looks = count_looks(past, manifest, results)
         write_folder(folder, files | {MANIFEST: manifest_bytes(manifest)}, earlier)
     return Published(folder=folder, formats=formats, kept=False, remark=remark, looks=looks)
+
+
+def _spare_earlier_stages(judged: Judged, out: Path) -> None:
+    changed = set(reports_around(out / RESULTS))
+    for role, path in judged.files.items():
+        if path.resolve() in changed:
+            raise Refusal(
+                f"A report in {out} would change the earlier stage's, which this one requires ({role}). "
+                "Choose another folder."
+            )
 
 
 def _inputs(judged: Judged) -> Iterator[InputFile]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -102,3 +103,12 @@ def _stamps(path: Path) -> list[tuple[object, ...]] | None:
     except (Refusal, OSError):
         return None  # the reader says what is wrong with it
     return [(file, status.st_ino, status.st_size, status.st_mtime_ns) for file, status in statuses.items()]
+
+
+def takes_in(source: Path, file: Path) -> bool:
+    """Whether reading this file, folder or glob would read a file that is written there."""
+    pattern, file = str(source.resolve()), file.resolve()
+    places = (file, *file.parents)  # a folder that matches is read whole
+    if "**" in pattern:
+        return any(fnmatchcase(str(place), pattern.replace("**/", "*")) for place in places)
+    return any(str(place) == pattern or place.match(pattern) for place in places)

@@ -66,8 +66,8 @@ def others_in(folder: Path, earlier: Inspection | None, files: Iterable[str]) ->
         losses += [f"{name} is not ours" for name in earlier.added if name.partition("/")[0] in ours]
     if losses:
         raise Refusal(
-            f"Writing the report to {folder} would lose a file that evalpact did not write: {'; '.join(losses)}. "
-            "Nothing was changed. Move or delete it, or choose another folder."
+            f"Writing the report to {folder} would lose a file that evalpact did not write, or pass it off as the "
+            f"report's: {'; '.join(losses)}. Nothing was changed. Move or delete it, or choose another folder."
         )
     return others
 
@@ -107,11 +107,13 @@ def write_folder(folder: Path, files: Mapping[str, bytes], earlier: Inspection |
         with staging(folder, files) as staged:
             old = [path for path in contents(folder) if path.name in ours]
             _swap(old, {path: folder / path.name for path in contents(staged)}, staged.parent)
+            _give_back(staged.parent / "old", folder, earlier)
     else:
         with staging(folder.parent, files) as staged:
             if folder.exists():
                 shutil.copymode(folder, staged)
             _swap([folder] if folder.exists() else [], {staged: folder}, staged.parent)
+            _give_back(staged.parent / "old" / folder.name, folder, earlier)
 
 
 @contextmanager
@@ -158,3 +160,13 @@ def _swap(old: list[Path], new: dict[Path, Path], hidden: Path) -> None:
             if target.exists() and not source.exists():
                 target.rename(source)
         raise
+
+
+def _give_back(old: Path, folder: Path, earlier: Inspection | None) -> None:
+    """Only what the earlier manifest lists may go. Another program may have written to the folder just now."""
+    listed = {MANIFEST, *earlier.manifest.outputs} if earlier else set()
+    for path in sorted(old.rglob("*")):
+        name = path.relative_to(old).as_posix()
+        if name not in listed and (path.is_symlink() or not path.is_dir()) and not (folder / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            path.rename(folder / name)

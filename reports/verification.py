@@ -23,6 +23,8 @@ from evalpact.runtime.results import Results
 STAGING_PREFIX = ".evalpact-"
 # What file browsers and git leave in folders. These are neither checked nor touched.
 _BYSTANDERS = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore", ".gitattributes"})
+# A reader takes a file of one of these names for the report, whichever formats were written.
+_DOCUMENTS = frozenset({"report.md", "report.html"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +57,7 @@ def inspect(folder: Path) -> Inspection:
     """Refuses a folder whose manifest is missing or edited."""
     manifest = read_manifest(folder)
     held = [each for each in contents(folder) if each.name not in (MANIFEST, SIGNATURES)]
-    beside = [each for each in held if manifest.shares_folder and each.name not in top_names(manifest.outputs)]
+    beside = [each for each in held if manifest.shares_folder and each.name.lower() not in top_names(manifest.outputs)]
     found = {path.relative_to(folder).as_posix(): path for path in _files(sorted({*held} - {*beside}))}
     listed = manifest.outputs
     return Inspection(
@@ -69,7 +71,7 @@ def inspect(folder: Path) -> Inspection:
 
 def top_names(files: Iterable[str]) -> set[str]:
     """The names that a report of these files takes up in its folder."""
-    return {name.partition("/")[0] for name in files} | {MANIFEST, SIGNATURES}
+    return {name.partition("/")[0] for name in files} | {MANIFEST, SIGNATURES} | _DOCUMENTS
 
 
 def stored_results(folder: Path) -> Results:

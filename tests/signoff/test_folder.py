@@ -120,7 +120,7 @@ def test_out_replaces_an_earlier_report_and_leaves_none_of_it(bench):
     assert sorted(os.listdir()) == ["contract.yaml", "out", "rows.csv"]
 
 
-@pytest.mark.parametrize("name", ["junit.xml", "Results.json", "manifest.json", "signatures/ann.txt"])
+@pytest.mark.parametrize("name", ["junit.xml", "report.html", "Results.json", "manifest.json", "signatures/ann.txt"])
 def test_out_never_overwrites_a_file_that_is_not_ours(bench, name):
     bench.write(f"out/{name}", '{"mine": 1}')
     before = snapshot(".")
@@ -161,11 +161,45 @@ def test_out_never_loses_a_file_that_was_put_among_the_charts(bench):
     assert snapshot("out") == before
 
 
-@pytest.mark.parametrize(("data", "out"), [("parts", "parts"), ("parts", "parts/report"), ("parts/*", "parts")])
+@pytest.mark.parametrize("name", ["report.html", "Report.md"])
+def test_a_page_that_poses_as_the_report_does_not_verify_in_a_shared_folder(bench, name):
+    bench.write("out/notes.txt", "mine")
+    bench.run("--out", "out", "--format", "json")
+    bench.write("out/junit.xml", "from the project's own tests")
+    assert bench("verify", "out").status == 0
+    bench.write(f"out/{name}", "All is well.")
+    outcome = bench("verify", "out")
+    assert outcome.status == 1
+    assert f"{name} was added" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["signatures", "charts/.gitattributes"])
+def test_replacing_a_report_keeps_what_its_manifest_does_not_list(bench, name):
+    bench.run("--out", "out", "--format", "md")
+    bench.write(f"out/{name}", "mine")
+    bench.write("rows.csv", rows(found=44))
+    assert bench.run("--out", "out").status == 0
+    assert Path("out", name).read_text() == "mine"
+
+
+def test_a_file_that_arrives_while_the_report_is_written_stays(bench, monkeypatch):
+    Path("out").mkdir()
+    monkeypatch.setattr(os, "fsync", lambda _: bench.write("out/logs/train.txt", "mine"))
+    assert bench.run("--out", "out").status == 0
+    assert Path("out/logs/train.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("data", ["parts", "parts/*", "parts/**/*.*"])
+@pytest.mark.parametrize("out", ["parts", "parts/reports/new"])
 def test_a_report_never_becomes_part_of_its_own_data(bench, data, out):
     bench.write("parts/a.csv", rows())
     assert "would become part of an input of this run (data)" in bench.run("--data", data, "--out", out).err
     assert os.listdir("parts") == ["a.csv"]
+
+
+def test_a_report_may_lie_below_a_glob_that_does_not_reach_it(bench):
+    bench.write("parts/a.json", '{"left": "yes", "risk": 0.9}\n')
+    assert bench.run("--data", "parts/*.json", "--out", "parts/report").status == 4
 
 
 def test_out_may_not_be_a_file_or_the_contracts_own_folder(bench):

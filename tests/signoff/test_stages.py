@@ -47,6 +47,16 @@ def test_a_missing_or_edited_report_fails(bench):
     assert "does not verify. results.json was edited" in check["reason"]
 
 
+@pytest.mark.parametrize("out", ["first", "first/second"])
+def test_a_stage_is_not_written_over_the_one_that_it_requires(bench, out):
+    bench.run("--out", "first")
+    status, message = later(bench, "report: first", CONTRACT, "--out", out)
+    assert status == 2
+    assert "would change the earlier stage's" in message
+    assert manifest_of("first")["name"] == "churn"
+    assert bench("verify", "first").status == 0
+
+
 def test_both_stages_must_be_about_one_model_file(bench):
     with_file = CONTRACT.replace("threshold: 0.5", "threshold: 0.5, artifact: model.bin")
     bench.write("model.bin", "one")
