@@ -31,7 +31,7 @@ _CHOICES = {
 }
 
 # NaN in a file is missing, as is arithmetic with no finite result. An infinite cell can only be read as text.
-_NAN = f"coalesce(regexp_full_match({{0}}, '(?i){'|'.join(sorted(MISSING_MARKS))}'), true)"
+_NAN = "coalesce(lower({0}) IN ('" + "', '".join(sorted(MISSING_MARKS)) + "'), true)"
 _INFINITE = "coalesce(regexp_full_match({0}, '(?i)[+-]?inf(inity)?'), false)"
 _FINITENESS = {
     name: function({"text -> boolean": of_text, "number -> boolean": of_number}, reads_cells=True)

@@ -121,6 +121,7 @@ VALUES = {
     "translate(s, 'aé', '4e') || chr(33) || left(sha1('abc'), 4)": "C4fe 4u l4it!a999",
     """json_extract_string('{"tier": "' || s || '"}', '$.tier')""": "Café au lait",
     "isnan(gap) and isnan(zero / zero) and isnan('NaN') and not isnan(n) and not isnan('inf')": True,
+    r"isnan('\N') and isnan('#N/A') and isnan('<NA>') and not isfinite('\N')": True,
     "isinf('-Infinity') and not isinf(huge) and not isinf(gap) and not isinf(digits)": True,
     "isfinite(n) and isfinite(digits) and not (isfinite(gap) or isfinite('inf') or isfinite('n/a'))": True,
 }
