@@ -181,6 +181,13 @@ def test_a_season_of_working_days_is_a_week(season):
     assert (value(results, "mase"), value(results, "mae", model="seasonal")) == pytest.approx((3, 1))
 
 
+def test_a_longer_season_of_working_days_stays_in_calendar_days():
+    days = pd.bdate_range("2024-01-01", "2026-01-09")
+    past = pd.DataFrame({"id": "a", "t": days, "y": (days - days[0]).days})
+    results = forecast(past[-1:].assign(new=past.y + 73), past, season=365, metrics="[mase]")
+    assert value(results, "mase") == pytest.approx(73 / 365)
+
+
 def test_a_series_that_is_not_evaluated_does_not_set_the_step():
     past = table("id,t,y", "weekly,2026-01-05,1", "weekly,2026-01-12,3", "daily,2026-01-05,1", "daily,2026-01-06,1")
     assert value(forecast(table("id,t,y,new", "weekly,2026-01-19,5,6"), past, metrics="[mase]"), "mase") == 1 / 2

@@ -112,12 +112,10 @@ class Timeline:
 
     def season_steps(self, step: Step, season: int, periods: Array) -> int:
         """Where some weekdays never occur, a season of 5 or 6 days means the working week, which is 7 steps long."""
-        if (step.word, step.count) != ("day", 1) or not len(periods) or season % 7 == 0:
+        if (step.word, step.count) != ("day", 1) or season not in (5, 6) or not len(periods):
             return season
         days = self._clock(periods).astype("datetime64[D]").astype(np.int64)
-        working = len(np.unique(days % 7))
-        in_weeks = working in (5, 6) and np.ptp(days) >= 7 and season % working == 0
-        return season // working * 7 if in_weeks else season
+        return 7 if len(np.unique(days % 7)) == season and np.ptp(days) >= 7 else season
 
     def _clock(self, values: Array) -> Array:
         times = from_numpy(values.astype(np.int64).view("datetime64[us]"))
