@@ -45,8 +45,6 @@ def may_come_with_labels(plan: Plan) -> set[str]:
 
     What chooses rows or judges a model must not depend on a file that knows the outcome.
     """
-    if label_file(plan) == DATA or plan.joins_in_full:
-        return set()
     own = [name for model in plan.models for name in (*model.output_columns, *dict(model.columns).values())]
     fixed = stored_columns(plan, [*plan.data.key, *_deciding_columns(plan), *own, *filter(None, [plan.data.fold])])
     return set(columns_by_file(plan)[DATA]).difference(fixed)

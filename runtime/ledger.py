@@ -79,6 +79,7 @@ class Sifted:
     kept: Array
     asked: Array  # the rows that reached the label step
     unlabelled: Array  # those of them with no label, whatever the rule then did with them
+    late: Array  # those whose label came too late to count
     columns: Columns  # the label and the predictions
 
 
@@ -167,9 +168,10 @@ def _sift_outcomes(plan: Plan, task: Task, chunk: Chunk, live: Array, ledger: Le
     """The steps that tuning rows and evaluated rows share: maturity, the label and the predictions."""
     live = _mature(plan, chunk, live, ledger)
     asked = task.asked_for_label(chunk, live)
-    labels, unlabelled = np.zeros(chunk.size, np.float32), np.zeros(chunk.size, bool)
+    labels = np.zeros(chunk.size, np.float32)
+    unlabelled, late = np.zeros((2, chunk.size), bool)
     if plan.label:
-        labels, unlabelled = ruled_labels(plan, plan.label, task, chunk, asked, ledger)
+        labels, unlabelled, late = ruled_labels(plan, plan.label, task, chunk, asked, ledger)
         if plan.label.missing == "exclude":
             live = ledger.drop(live, unlabelled, "missing_label")
 
@@ -185,13 +187,13 @@ def _sift_outcomes(plan: Plan, task: Task, chunk: Chunk, live: Array, ledger: Le
             unscored |= lacking
     live = ledger.drop(live, unscored, "missing_prediction")
     ledger.kept = int(np.count_nonzero(live))
-    return Sifted(ledger, live, asked, unlabelled, columns)
+    return Sifted(ledger, live, asked, unlabelled, late, columns)
 
 
 def ruled_labels(
     plan: Plan, label: Label, task: Task, chunk: Chunk, live: Array, ledger: Ledger
-) -> tuple[Array, Array]:
-    """The labels under the rule for missing ones, and which rows had none."""
+) -> tuple[Array, Array, Array]:
+    """The labels under the rule for missing ones, which rows had none, and which of those had one too late."""
     late, undated = _label_timing(plan, label, chunk, live)
     labels = task.read_labels(chunk, live & ~late)
     unlabelled = live & (late | np.isnan(labels))
@@ -205,7 +207,7 @@ def ruled_labels(
             f"{'came too late to count' if late[first] else 'is missing'}, and label.missing is `error`. "
             f"Label the row, or set label.missing to one of: {', '.join(['exclude', *task.missing_label_values])}."
         )
-    return labels, unlabelled
+    return labels, unlabelled, live & late
 
 
 def _label_timing(plan: Plan, label: Label, chunk: Chunk, live: Array) -> tuple[Array, Array]:

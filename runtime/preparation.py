@@ -97,6 +97,8 @@ def prepare(
 def prepare_chunk(plan: Plan, task: Task, chunk: Chunk, *, numbered: bool) -> tuple[Counts, dict[str, Columns]]:
     """A chunk's batches, by the field of `Prepared` that each belongs to."""
     sifted, tuning = sift(plan, task, chunk)
+    # What came with a late label was not known in time either.
+    chunk = chunk.unmatched(sifted.late | tuning.late if tuning else sifted.late)
     batches = {"rows": _evaluated(plan, task, chunk, sifted, numbered=numbered)}
     unreadable: frozenset[str] = frozenset()
     if tuning:

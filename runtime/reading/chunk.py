@@ -125,6 +125,16 @@ class Chunk:
         """The rows that are in that file. After a full join, some are not even in the data."""
         return self._files[file].rows >= 0
 
+    def unmatched(self, rows: Mask) -> "Chunk":
+        """As if the file of labels did not hold these rows."""
+        if not (self._files[DATA].table.lacked and rows.any()):
+            return self
+        labels = self._files[LABELS]
+        batch = labels.batch.take(from_numpy(np.arange(self.size), ~rows))
+        return Chunk(
+            self._plan, {**self._files, LABELS: Cells(labels.table, batch, np.where(rows, NO_ROW, labels.rows))}
+        )
+
     def refuse_totals(self, live: Mask) -> None:
         totals = self._files[DATA].table.totals_rows
         if totals and (found := live & np.isin(self.rows, list(totals))).any():

@@ -47,10 +47,11 @@ def open_tables(
         request = Request(names, plan.data.encoding, plan.data.decimal, format=formats.get(role))
         return Table(paths.get(role, source), request, spool, may_lack)
 
+    may_stand_in = LABELS in paths and not plan.joins_in_full
     try:
-        tables = {DATA: table(DATA, may_lack=may_come_with_labels(plan) if LABELS in paths else ())}
+        tables = {DATA: table(DATA, may_lack=may_come_with_labels(plan) if may_stand_in else ())}
     except MissingColumns as refusal:
-        raise Refusal(f"{refusal} {_ONLY_SOME}" if LABELS in paths else str(refusal)) from None
+        raise Refusal(f"{refusal} {_ONLY_SOME}" if may_stand_in else str(refusal)) from None
     lacked = tables[DATA].lacked
     tables |= {role: table(role, lacked, lacked) if role == LABELS else table(role) for role in paths}
     if lacked and (nowhere := tables[LABELS].lacked):

@@ -38,6 +38,23 @@ def test_a_column_that_the_data_lack_comes_with_the_labels(tmp_path, form):
     assert value(results, "cost", slice="kind", group="(missing)") == 1
 
 
+@pytest.mark.parametrize(("as_of", "within"), [("2026-02-01", ""), ("2026-04-01", ", within: 30d")])
+def test_what_comes_with_a_late_label_is_missing_too(tmp_path, as_of, within):
+    write(tmp_path / "labels.csv", "id,truth,known,lost,kind\n1,1,2026-01-09,10,card\n2,1,2026-03-01,20,card\n")
+    results = judge(
+        table("id,new,day", "1,0.9,2026-01-01", "2,0.9,2026-01-01"),
+        folder=tmp_path,
+        data=JOINED["data"],
+        time=f"{{column: day, as_of: {as_of}}}",
+        label=JOINED["label"].replace("}", f", known_at: known{within}}}"),
+        metrics="[tp, fp, loss, frauds]",
+        measures='{loss: {sum: "coalesce(lost, 0)"}, frauds: {sum: "coalesce(truth, 0)"}}',
+        slices="{kind: kind}",
+    )
+    assert [value(results, metric) for metric in ("tp", "loss", "frauds")] == [1, 10, 1]
+    assert value(results, "fp", slice="kind", group="(missing)") == 1
+
+
 def test_the_data_keep_a_column_that_both_files_have(tmp_path):
     write(tmp_path / "labels.csv", LABELS)
     assert value(judge(table("id,new,fee,lost", "2,0.1,2,7"), folder=tmp_path, **PRICED), "cost") == 7 - 2
