@@ -1,7 +1,8 @@
 """The groups that a slice can have, as far as that is known without data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import combinations, islice, pairwise
 from unicodedata import normalize
 
 from evalpact.compiler.plan import (
@@ -18,6 +19,7 @@ from evalpact.compiler.plan import (
 from evalpact.spec.wording import quoted_series
 
 _MONTH = r"\d{4}-(0[1-9]|1[0-2])"
+_MOST_SPLITS = 60
 _PERIODS = {
     "day": (rf"{_MONTH}-(0[1-9]|[12]\d|3[01])", "2031-12-24"),
     "week": (r"\d{4}-W(0[1-9]|[1-4]\d|5[0-3])", "2031-W52"),
@@ -53,11 +55,11 @@ def group_named(written: str, slice: str, forms: Mapping[str, SliceForm]) -> str
     return group
 
 
-def _splits(group: str, count: int) -> list[list[str]]:
-    """The ways to cut a cross's group into its parts. In a cross of two, a value may itself hold the separator."""
-    if count > 2:
-        return [parts] if len(parts := group.split(CROSSED)) == count else []
-    return [[group[: each.start()], group[each.end() :]] for each in list(re.finditer(CROSSED, group))[:20]]
+def _splits(group: str, count: int) -> Iterator[list[str]]:
+    """The ways to cut a cross's group into its parts, since a value may itself hold the separator."""
+    pieces = group.split(CROSSED)
+    for cuts in islice(combinations(range(1, len(pieces)), count - 1), _MOST_SPLITS):
+        yield [CROSSED.join(pieces[start:end]) for start, end in pairwise((0, *cuts, len(pieces)))]
 
 
 def possible_groups(form: SliceForm) -> str:

@@ -18,7 +18,7 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 Has = Callable[..., bool]  # whether some rows hold all of the columns that it is given
 
 MISSING_GROUP = "(missing)"  # of the rows that have no value
-CROSSED = " / "  # between the two parts of a group's name in a cross
+CROSSED = " / "  # between the parts of a group's name in a cross
 FOLD = "fold"  # the slice that `data.fold` makes
 
 

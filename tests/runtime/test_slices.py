@@ -71,3 +71,13 @@ def test_the_band_may_be_round_the_cut_of_top():
     rows = table("truth,new", "1,0.9", "1,0.6", "1,0.55", "1,0.1")
     results = judge(rows, models="{candidate: {score: new, top: 2}}", slices="{close: {near_threshold: 0.1}}")
     assert groups(results, "close") == [("false", 2), ("true", 2)]
+
+
+def test_a_gate_names_a_group_of_a_long_cross_whose_value_holds_the_separator():
+    results = judge(
+        table("truth,new,team", "1,0.9,fraud / cards", "1,0.9,loans"),
+        slices="{team: team, high: {where: new > 0.5}, top: {where: new > 0.95}, all: {cross: [high, team, top]}}",
+        support="{rows: 1, denominator: 0}",
+        gates="[{metric: tp, slice: all, group: TRUE / fraud / cards / false, at_least: 1}]",
+    )
+    assert [(gate.verdict, gate.value) for gate in results.gates] == [("pass", 1)]
