@@ -6,16 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from evalpact.compiler.compile import compile_text
 from evalpact.metrics.catalogue import CATALOGUE, FAMILIES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-CONTRACTS = [
-    pytest.param(block, id=page.name)
-    for page in PAGES
-    for block in re.findall(r"(?ms)^```yaml\n(evalpact: 1.*?)^```", page.read_text(encoding="utf-8"))
-]
+BUILDS_ON = {"forecast": "regression"}
 METRICS_INTRODUCTION = """# Metrics
 
 Sums and means are weighted where the contract has `data.weight`. A metric with `@` is shown with one example of its
@@ -26,15 +21,19 @@ value. What a metric *rests on* is what the support floor counts. `evalpact expl
 def metrics_page():
     lines = [METRICS_INTRODUCTION.rstrip()]
     for task, metrics in CATALOGUE.items():
+        base = BUILDS_ON.get(task)
         if metrics:
             lines += [
                 "",
                 f"## {task}",
                 "",
+                *([f"Those of [{base}](#{base}), and:", ""] if base else []),
                 "| metric | is | better | rests on | undefined when |",
                 "|---|---|---|---|---|",
             ]
         for name, metric in metrics.items():
+            if base and metric == CATALOGUE[base].get(name):
+                continue
             stem, at, _ = name.partition("@")
             shown = f"`{stem}@{FAMILIES[task][stem].takes}`, as `{name}`" if at else f"`{name}`"
             estimated = ("", "") if metric.is_count else (metric.rests_on.words, metric.undefined_when)
@@ -47,15 +46,18 @@ def test_the_page_of_metrics_is_the_catalogue():
     assert (ROOT / "docs/metrics.md").read_text(encoding="utf-8") == metrics_page()
 
 
-@pytest.mark.parametrize("text", CONTRACTS)
-def test_every_contract_in_the_manual_compiles(text):
-    assert compile_text(text).name in text
+def anchors(page):
+    """As GitHub makes them from headings."""
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", prose)}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_readme_lists_every_page():

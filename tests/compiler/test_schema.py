@@ -18,6 +18,7 @@ from evalpact.spec.tasks.table import TASKS
 
 ROOT = Path(__file__).parents[2]
 GUIDE = ROOT / "docs" / "contract.md"
+KEYS = ROOT / "docs" / "keys.md"
 HEADING = "| key | only in | takes | default | meaning |\n|---|---|---|---|---|\n"
 
 VALIDATOR = Draft7Validator(json_schema())
@@ -147,8 +148,8 @@ def test_each_task_has_its_own_keys_and_no_others(task):
 
 
 def test_the_key_reference_is_current():
-    assert GUIDE.read_text(encoding="utf-8").endswith(reference()), __doc__
+    assert KEYS.read_text(encoding="utf-8").endswith(reference()), __doc__
 
 
 if __name__ == "__main__":
-    GUIDE.write_text(GUIDE.read_text(encoding="utf-8").partition(HEADING)[0] + reference(), encoding="utf-8")
+    KEYS.write_text(KEYS.read_text(encoding="utf-8").partition(HEADING)[0] + reference(), encoding="utf-8")
