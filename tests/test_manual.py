@@ -1,7 +1,7 @@
 """The manual's commands, Python and YAML fragments are taken from its pages and run, and so are the examples.
 
-Whole contracts and links are in test_docs.py. Lines that start with `make`, `pip` or `python benchmarks/…` are not run
-here: they build an environment, as .ci/run does, or take minutes.
+Whole contracts are run in test_manual_contracts.py. Lines that start with `make` or `pip` build an environment, which
+is left to .ci/run. The benchmarks take minutes, so they are only started.
 """
 
 import glob
@@ -11,6 +11,7 @@ import runpy
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +22,8 @@ from signoff.bench import bench, rows
 
 import evalpact
 from evalpact.compiler.compile import compile_text
+from evalpact.oracles import built_in
+from evalpact.oracles.library import Oracle, library
 
 __all__ = ["bench"]
 
@@ -29,8 +32,7 @@ EXAMPLES = ROOT / "examples"
 PAGES = {path.stem: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 FENCE = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
 
-COMMANDS_RUN_HERE = {"ci", "commands", "diff", "experiments", "release-ladder", "review", "sign-off"}
-COMMANDS_RUN_ELSEWHERE = {"clusters": "its address is a cluster's; tests/cluster starts one and runs on it"}
+COMMANDS_RUN_HERE = {"ci", "clusters", "commands", "diff", "experiments", "release-ladder", "review", "sign-off"}
 NOT_FRAGMENTS = {"ci": "a workflow and a hook's settings", "oracles": "the file of a built-in oracle"}
 PLACEHOLDERS = {
     "--signers FILE": "--signers signers",
@@ -103,16 +105,8 @@ def commit_on_main(bench):
 
 
 def test_no_page_has_commands_or_python_that_nothing_runs():
-    assert {page for page in PAGES if commands(page)} == COMMANDS_RUN_HERE | COMMANDS_RUN_ELSEWHERE.keys()
+    assert {page for page in PAGES if commands(page)} == COMMANDS_RUN_HERE
     assert {page for page in PAGES if blocks(page, "python")} == {"forecast", "python"}
-
-
-def test_the_readmes_contract_passes_on_rows_that_meet_it(bench):
-    cells = ["true,0.9,0.4", "true,0.8,0.9", "false,0.1,0.6", "false,0.2,0.1"] * 40
-    lines = (f"{n},paid,2026-05-01,north,{each}\n" for n, each in enumerate(cells))
-    bench.write("predictions.csv", "account,plan,scored_on,region,left,new_risk,old_risk\n" + "".join(lines))
-    bench.write("contract.yaml", whole_contract("README"))
-    assert evalpact.run("contract.yaml").verdict == "pass"
 
 
 IN_PROSE = {span for text in PAGES.values() for span in re.findall(r"`(evalpact [a-z-][^`]*)`", FENCE.sub("", text))}
@@ -126,7 +120,7 @@ def test_a_command_in_prose_or_a_table_runs_or_is_only_named(bench, shell, span)
         bench.run("--out", "report")
     if span.startswith("evalpact init"):
         Path("contract.yaml").unlink()
-    outcome = shell(filled(span) if len(span.split()) > 2 else f"{span} --help")
+    outcome = shell(filled(span) if len(span.split()) > 2 or "--" in span else f"{span} --help")
     assert outcome.status == 0, outcome.err
 
 
@@ -176,6 +170,40 @@ def test_the_workflows_commands_run(bench, shell, monkeypatch):
     assert [shell(line).status for line in commands("ci")] == [1, 0]
     assert "looser" in Path("diff.md").read_text(encoding="utf-8").lower()
     assert Path("report/junit.xml").exists()
+
+
+def test_the_hook_is_one_that_the_repository_offers():
+    (settings,) = (yaml.safe_load(text) for text in blocks("ci", "yaml") if text.startswith("repos:"))
+    offered = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
+    assert [hook["id"] for hook in settings["repos"][0]["hooks"]] == [hook["id"] for hook in offered]
+
+
+def test_the_clusters_command_runs_on_a_local_one(bench, shell):
+    from distributed import LocalCluster
+
+    Path("predictions").mkdir()
+    pd.read_csv("rows.csv").to_parquet("predictions/0.parquet")
+    (line,) = commands("clusters")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        outcome = shell(re.sub(r"tcp://\S+", cluster.scheduler_address, line).replace("/data/", ""))
+    assert outcome.status == 0, outcome.err
+
+
+@pytest.mark.parametrize("script", sorted(set(re.findall(r"python (benchmarks/[\w/.]+)", "".join(PAGES.values())))))
+def test_a_benchmark_starts(script):
+    if script == "benchmarks/mutation":
+        pytest.importorskip("cosmic_ray")
+    done = subprocess.run([sys.executable, script, "--help"], cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.stdout.startswith("usage:"), done.stderr
+
+
+@pytest.mark.parametrize("ties", ["positive", "negative"])
+def test_the_oracle_that_shows_how_to_write_one_holds(ties):
+    (text,) = (text for text in blocks("oracles", "yaml") if text.startswith("about:"))
+    oracle, shelf = Oracle(path=Path("shown.yaml"), **yaml.load(text, yaml.BaseLoader)), library("binary")
+    rules = built_in.rules_of(shelf, compile_text(contract())) | {"decision.ties": ties}
+    assert [each.outcome.agrees for each in built_in.compare(shelf, oracle, ["tp", "recall"], rules)] == [True] * 3
 
 
 def test_the_schema_is_saved_where_the_editors_line_looks(shell):
