@@ -214,6 +214,10 @@ class Metric:
         return "another_model" in self.needs
 
     @property
+    def is_total(self) -> bool:
+        return isinstance(self.estimator, Ratio) and self.estimator.as_total
+
+    @property
     def is_count(self) -> bool:
         """Counts are facts about the rows at hand: they have no interval, and gates go by their value."""
         return self.is_fact or isinstance(self.estimator, Count | Peak | ArtifactSize)

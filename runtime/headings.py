@@ -7,7 +7,6 @@ from evalpact.compiler.fingerprint import fingerprint
 from evalpact.compiler.plan import Plan
 from evalpact.compiler.rule_words import rules
 from evalpact.metrics.catalogue import CATALOGUE
-from evalpact.metrics.metric import Ratio
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.results import ContractInfo, Definition, ModelInfo, Results, RowCounts, SliceInfo, Statement
 
@@ -43,7 +42,7 @@ def headed_results(plan: Plan, rows: RowCounts) -> Results:
                 better=metric.better,
                 rests_on=metric.rests_on.words,
                 count=metric.is_count,
-                total=isinstance(metric.estimator, Ratio) and metric.estimator.as_total,
+                total=metric.is_total,
                 against_model=metric.of_two_models,
             )
             for name, metric in metrics_of(plan).items()

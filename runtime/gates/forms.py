@@ -7,7 +7,14 @@ import numpy as np
 from evalpact.metrics.intervals.evidence import Bounds
 from evalpact.metrics.metric import Array
 from evalpact.runtime.entries import known
-from evalpact.runtime.gates.ruling import Ruling, growth_to_floor, growth_to_settle, interval_reason, ruling_for
+from evalpact.runtime.gates.ruling import (
+    Ruling,
+    bound_is_outgrown,
+    growth_to_floor,
+    growth_to_settle,
+    interval_reason,
+    ruling_for,
+)
 from evalpact.runtime.gates.trial import Trial, at_once
 from evalpact.runtime.results import GroupOutcome, Outcome
 
@@ -97,7 +104,8 @@ def _gap_ruling(trial: Trial, judged: Array, values: Array, bounds: Bounds, verd
     between = f"the widest gap is between `{lowest}` and `{highest}`"
     if trial.by_value:
         return Ruling(verdict, f"{between}, and it {'meets' if verdict == 'pass' else 'misses'} the bound", gap)
-    growth = growth_to_settle(trial.gate, gap, low, high) if verdict == "inconclusive" else None
+    can_settle = verdict == "inconclusive" and not bound_is_outgrown(trial)
+    growth = growth_to_settle(trial.gate, gap, low, high) if can_settle else None
     return Ruling(verdict, f"{between}, and {interval_reason(trial.gate, verdict)}", gap, low, high, growth)
 
 

@@ -42,7 +42,9 @@ def ruling_for(trial: Trial, place: int, verdict: Outcome) -> Ruling:
         reason = f"the interval misses the bound, but not once {_allowance(trial)} is allowed for"
     else:
         reason = interval_reason(trial.gate, verdict)
-        if verdict == "inconclusive":
+        if verdict == "inconclusive" and bound_is_outgrown(trial):
+            reason += ". More rows would move this total itself, so they cannot be counted on to settle it"
+        elif verdict == "inconclusive":
             growth = growth_to_settle(trial.gate, value, low, high, at_limit=value in trial.estimate.limits)
             if growth is None:
                 reason += ", and the value is so near the bound that more rows are unlikely to settle it"
@@ -61,6 +63,12 @@ def interval_reason(gate: Gate, verdict: Outcome) -> str:
     return (
         "the whole interval misses the bound" if verdict == "fail" else "the interval lies on both sides of the bound"
     )
+
+
+def bound_is_outgrown(trial: Trial) -> bool:
+    """A total grows with the rows, and its bound does not, unless that is 0 or relative."""
+    gate = trial.gate
+    return trial.fit.metric.is_total and not gate.relative and any((gate.at_least, gate.at_most, gate.max_gap))
 
 
 def growth_to_settle(gate: Gate, value: float, low: float, high: float, *, at_limit: bool = False) -> float | None:

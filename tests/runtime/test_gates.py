@@ -52,6 +52,14 @@ def test_the_rows_that_a_gate_asks_for_would_settle_it(counts):
     assert gate(caught(a=[round(count * times / 2) for count in counts]), bound).verdict == "inconclusive"
 
 
+def test_no_number_of_rows_is_promised_to_settle_a_bound_on_a_total():
+    rows, prices = caught(a=(80, 20)), "{false_positive: 1, false_negative: 1}"
+    total = gate(rows, "metric: cost, at_most: 24", costs=prices)
+    assert (total.verdict, total.more_rows) == ("inconclusive", None)
+    assert "More rows would move this total itself" in total.reason
+    assert gate(rows, "metric: cost_per_row, at_most: 0.24", costs=prices).more_rows > 0
+
+
 def test_many_groups_do_not_fail_by_chance():
     shops = {f"s{number}": (95, 5) for number in range(30)} | {"weak": (71, 29)}
     assert gate(caught(**shops), "metric: recall, slice: shop, group: weak, at_least: 0.8").verdict == "fail"
