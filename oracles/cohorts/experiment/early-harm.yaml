@@ -16,3 +16,4 @@ expect:
   check sample_size: inconclusive
   verdict: fail
   decision: roll_back
+  decision, days to wait: absent

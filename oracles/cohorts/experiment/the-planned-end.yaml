@@ -23,3 +23,4 @@ expect:
   check duration, value: 8 - 1
   verdict: pass
   decision: adopt
+  decision, days to wait: absent

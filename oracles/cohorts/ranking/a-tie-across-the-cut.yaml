@@ -15,6 +15,7 @@ under:
     average:
       precision@3: (2 + 1 + 1 + 1 + 1 + 0) / 6 / 3
       recall@3: (2 + 1 + 1 + 1 + 1 + 0) / 6 / 2
+      hit_rate@2: 3 / 6
       hit_rate@3: 5 / 6
       mrr: (3 / 2 + 2 / 3 + 1 / 4) / 6
       mrr@3: (3 / 2 + 2 / 3) / 6
@@ -25,6 +26,7 @@ under:
     worst:
       precision@3: 0 / 3
       recall@3: 0 / 2
+      hit_rate@2: 0
       hit_rate@3: 0
       mrr: 1 / 4
       mrr@3: 0
@@ -35,6 +37,7 @@ under:
     item_descending:
       precision@3: 1 / 3
       recall@3: 1 / 2
+      hit_rate@2: 0
       hit_rate@3: 1
       mrr: 1 / 3
       mrr@3: 1 / 3

@@ -9,6 +9,6 @@ rows: |
   rope,  b,    1,     1
 under:
   ranking.ties:
-    average: {map: (1 / 1 + 1 / 2) / 2}
-    worst: {map: 1 / 2}
-    item_descending: {map: 1 / 1}
+    average: {map: (1 / 1 + 1 / 2) / 2, mrr: (1 / 1 + 1 / 2) / 2}
+    worst: {map: 1 / 2, mrr: 1 / 2}
+    item_descending: {map: 1 / 1, mrr: 1 / 1}

@@ -11,14 +11,16 @@ rows: |
   3,   3
   4,   5
   2,   1
+  5,   5
+  5,   3
 expect:
-  grade versus other: (5 + 4 + 3 + 4 + 2) / 5 - (2 + 1 + 3 + 5 + 1) / 5
-  pass_rate versus other: 3 / 5 - 2 / 5
-  agreement versus other: 2 / 5
+  grade versus other: (5 + 4 + 3 + 4 + 2 + 5 + 5) / 7 - (2 + 1 + 3 + 5 + 1 + 5 + 3) / 7
+  pass_rate versus other: 5 / 7 - 4 / 7
+  agreement versus other: 4 / 7
   newly_wrong versus other: 1
-  paired grade versus other, better: 3
-  paired grade versus other, same: 1
+  paired grade versus other, better: 4
+  paired grade versus other, same: 2
   paired grade versus other, worse: 1
   paired pass_rate versus other, better: 2
   paired pass_rate versus other, worse: 1
-  paired pass_rate versus other, both pass: 1
+  paired pass_rate versus other, both pass: 3

@@ -1,6 +1,6 @@
 about: >-
   The highest score is the prediction, and equal scores go by the order a, b, c. So the third row is right, the fifth is
-  wrong, and in the last row c comes third.
+  wrong, and in the last row c comes third. A class's AUC rests on the fewer of its own rows and the others.
 explains: [accuracy@2, log_loss, brier, roc_auc_macro, roc_auc_weighted, roc_auc@a]
 when: [models.scores]
 contract:
@@ -26,3 +26,5 @@ expect:
   roc_auc@a: (3 + 0 + 2.5) / (3 * 3)
   roc_auc_macro: (5.5 / 9 + 5 / 8 + 5 / 5) / 3
   roc_auc_weighted: (3 * 5.5 / 9 + 2 * 5 / 8 + 1 * 5 / 5) / 6
+  roc_auc@b, support: min(2, 4)
+  roc_auc_macro, support: 3 / (1 / min(3, 3) + 1 / min(2, 4) + 1 / min(1, 5))

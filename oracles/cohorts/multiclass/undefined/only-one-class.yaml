@@ -1,4 +1,6 @@
-about: Both rows are of class a and are called so. There is no chance to beat, and no pair to rank.
+about: >-
+  Both rows are of class a and are called so. There is no chance to beat, and no pair to rank. The Brier score needs
+  neither.
 contract:
   models: {candidate: {scores: {a: pa, b: pb, c: pc}}}
 rows: |
@@ -10,3 +12,4 @@ expect:
   kappa: n/a
   roc_auc_macro: stand-in
   roc_auc_weighted: stand-in
+  brier: ((0.2^2 + 0.1^2 + 0.1^2) + (0.4^2 + 0.3^2 + 0.1^2)) / 2

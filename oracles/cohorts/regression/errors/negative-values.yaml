@@ -9,3 +9,5 @@ expect:
   smape: (2 * 4 / (10 + 6) + 2 * 6 / (4 + 2)) / 2
   wape: (4 + 6) / (10 + 4)
   relative_bias: (4 - 6) / (-10 + 4)
+  wape, support: 2
+  relative_bias, support: 2

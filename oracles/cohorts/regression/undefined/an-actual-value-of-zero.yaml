@@ -1,4 +1,6 @@
-about: One zero leaves MAPE undefined. Where the prediction is 0 too, sMAPE counts no error.
+about: >-
+  One zero leaves MAPE undefined. Where the prediction is 0 too, sMAPE counts no error. WAPE rests on the one row whose
+  actual value is not 0.
 contract: {}
 rows: |
   actual, predicted
@@ -9,3 +11,4 @@ expect:
   mape: n/a
   smape: (2 * 3 / 3 + 0 + 2 * 2 / (8 + 6)) / 3
   wape: (3 + 0 + 2) / 8
+  wape, support: 1
