@@ -11,7 +11,7 @@ rows: |
   repeat, label, flag, size, kind, same, blank
   5,      no,    0,    5.5,  a,    7,
   3,      yes,   1,    6,    ,     7,
-  1,      yes,   1,    99,   c,    7,
+  1,      yes,   1,    9.5,  c,    7,
   1,      yes,   1,    99,   d,    7,
 files:
   train.csv: |

@@ -1,10 +1,11 @@
-about: The three days have 1, 3 and 2 flags. A day runs from midnight up to the next midnight.
+about: The three days have 2, 3 and 2 flags. A day runs from midnight up to the next midnight.
 explains: [peak_daily_flags]
 contract:
   time: {column: time, from: 2030-03-01}
   models: {candidate: {score: score, threshold: 0.5}}
 rows: |
   label, score, time
+  no,    0.9,   2030-03-01 00:00:00
   yes,   0.9,   2030-03-01 23:59:59
   yes,   0.9,   2030-03-02 00:00:00
   no,    0.9,   2030-03-02 12:00:00
@@ -13,5 +14,5 @@ rows: |
   no,    0.9,   2030-03-03 00:00:00
   no,    0.9,   2030-03-03 12:00:00
 expect:
-  peak_daily_flags: max(1, 3, 2)
+  peak_daily_flags: max(2, 3, 2)
   peak_daily_flags, better: lower

@@ -21,6 +21,7 @@ expect:
   newly_wrong, better: lower
   recall of champion: 2 / 5
   recall versus champion: 4 / 5 - 2 / 5
+  recall versus candidate: absent
   tp versus champion: 4 - 2
   precision versus champion: 4 / 6 - 2 / 3
   specificity versus champion: 2 / 4 - 3 / 4
