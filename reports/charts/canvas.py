@@ -7,7 +7,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from matplotlib.axis import Axis
@@ -101,7 +101,7 @@ def told_apart(texts: Sequence[str], room: int) -> list[str]:
     for label, count in Counter(short.values()).items():
         if count > 1:
             alike = [text for text in short if short[text] == label]
-            start = len(commonprefix(alike))  # noqa: RUF071 (these are names, not paths)
+            start = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False))))
             ends = told_apart([text[start:] for text in alike], room - 1) if start else [label] * count
             short |= {text: f"…{end}" for text, end in zip(alike, ends, strict=True)}
     return [short[text] for text in whole]

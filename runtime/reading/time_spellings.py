@@ -59,7 +59,7 @@ def read_spellings(text: pa.Array) -> tuple[Times, Mask, Mask]:
     days = np.array([*map(_date, dates.dictionary.to_pylist()), None], "datetime64[D]")
     minutes = np.array([*map(_offset_minutes, offsets.dictionary.to_pylist()), None], "timedelta64[m]")
     times = days[filled(dates.indices, -1)] + clock - minutes[filled(offsets.indices, -1)]
-    times[~valid] = np.datetime64("NaT")
+    times[~valid] = np.datetime64("NaT", "us")
     return times, _is_written(parts["offset"]), ~_is_written(parts["hour"])
 
 

@@ -24,7 +24,7 @@ def to_utc(clock: Times, zone: str) -> tuple[Times, Mask]:
     for unit in ("D", "m", "s"):
         starts, which = np.unique(clock[known].astype(f"datetime64[{unit}]").view(np.int64), return_inverse=True)
         first = starts.view(f"datetime64[{unit}]")
-        last = (first + 1).astype("datetime64[us]") - 1
+        last = (starts + 1).view(first.dtype) - np.timedelta64(1, "us")
         before, after = _offsets(first, zone, fold=0), _offsets(last, zone, fold=1)
         offsets[known] = before[which]
         if unit != "D":

@@ -269,4 +269,4 @@ def test_a_stream_that_fails_is_not_taken_for_a_short_one():
 
 def test_what_is_not_a_table():
     assert "The data is a dict" in refusal(read, {"s": [1]}, s="numbers")
-    assert "is not a table of rows" in refusal(read, pd.Series([1]), s="numbers")
+    assert "is not a table of rows" in refusal(read, pa.chunked_array([[1]]), s="numbers")
