@@ -35,7 +35,7 @@ def size_of(batch: Batch) -> int:
 
 
 def weights_of(batch: Batch) -> Array:
-    return batch[WEIGHT] if WEIGHT in batch else np.ones(size_of(batch))
+    return batch[WEIGHT] if WEIGHT in batch else np.broadcast_to(1.0, size_of(batch))
 
 
 def weighed(batch: Batch, values: Array) -> Array:

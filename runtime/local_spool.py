@@ -16,7 +16,6 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _WORTH_THREADS = 50_000  # rows; with fewer, handing them over takes longer than the work
-_LANES = 2  # sets of totals that are filled at once; a fixed number, so that sums do not depend on the threads
 _ROOM_FOR_TWO_JOBS = 20_000_000  # rows; with more, two jobs' tables would take too much memory
 
 
@@ -72,14 +71,7 @@ class LocalSpool(Spool):
         return self._map(lambda part: tally(_Loaded(part)), self._parts)
 
     def add_up(self, size: int, tally: Callable[[Batch], Placed]) -> list[Array]:
-        def of_lane(lane: int) -> list[Array]:
-            return add_placed(size, (tally(_Loaded(part)) for part in self._parts[lane::_LANES]))
-
-        totals, *others = self._map(of_lane, range(min(_LANES, len(self._parts))))
-        for more in others:
-            for total, amounts in zip(totals, more, strict=True):
-                total += amounts
-        return totals
+        return add_placed(size, self.scan(tally))
 
     def extend(self, columns: Callable[[Batch], Columns], without: Collection[Hashable] = ()) -> Spool:
         def extended(part: Part) -> Part:

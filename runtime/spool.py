@@ -15,6 +15,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 Placed = tuple[Array, list[Array]]  # each row's place, and its amount for each of several totals
 
+_ROWS_FOR_A_SAMPLE = 256
+
 
 class Spool(ABC):
     """The functions that it is given may run on other threads or machines, so they change nothing."""
@@ -67,8 +69,11 @@ def add_placed(size: int, batches: Iterator[Placed]) -> list[Array]:
         places = places.astype(np.intp, copy=False)
         totals = totals or [np.zeros(size) for _ in amounts]
         for total, amount in zip(totals, amounts, strict=True):
+            # `at` keeps other threads waiting, so it is spared the rows that add nothing, where those are most.
+            sample = amount[::_ROWS_FOR_A_SAMPLE]
+            which = np.flatnonzero(amount != 0) if 2 * np.count_nonzero(sample) < len(sample) else slice(None)
             # An array that has been pickled has a dtype object of its own, which sends `at` down its slow path.
-            np.add.at(total, places.view(np.intp), amount.astype(float, copy=False).view(float))
+            np.add.at(total, places[which].view(np.intp), amount[which].astype(float, copy=False).view(float))
     return totals
 
 

@@ -23,16 +23,23 @@ def groups_of(batch: Batch, slice_name: str | None) -> Array:
     return np.zeros(size_of(batch), np.uint8) if slice_name is None else batch[group_column(slice_name)]
 
 
+def in_group_order(groups: Array) -> Array:
+    return np.argsort(groups, kind="stable")  # a stable sort keeps each unit's rows together within a group
+
+
 def tally(
     rows: Spool,
     sizes: Sizes,
     terms: Sequence[Hashable],
     values: Callable[[Batch], Mapping[Hashable, Array]],
     pairs: Sequence[frozenset[Hashable]] = (),
+    arranged: Callable[[Batch], Batch] = lambda batch: batch,
 ) -> dict[str | None, Moments]:
+    """`arranged` may put a batch's rows in the order of their groups, where that is cheaper than ordering its terms."""
     layout = _Layout(terms, pairs)
 
     def of_batch(batch: Batch) -> list[Moments]:
+        batch = arranged(batch)
         found = values(batch)
         with np.errstate(over="ignore", invalid="ignore"):
             rows = _Rows.of(batch, [found[term] for term in terms], layout)
@@ -111,12 +118,12 @@ class _Rows:
         counts = np.bincount(groups, minlength=size)
         present = np.flatnonzero(counts)
         starts = (np.cumsum(counts) - counts)[present]
-        # A stable sort keeps each unit's rows together within a group.
-        order = np.argsort(groups, kind="stable")
-        if self.units is None:
-            table = self.table.take(order, axis=1) if size > 1 else self.table
+        if self.units is not None:
+            table, starts = _by_unit(self.table, self.units, in_group_order(groups), starts)
+        elif (groups[1:] < groups[:-1]).any():
+            table = self.table.take(in_group_order(groups), axis=1)
         else:
-            table, starts = _by_unit(self.table, self.units, order, starts)
+            table = self.table
         sums = row_squares = np.zeros((size, len(table)))
         sums[present] = np.add.reduceat(table, starts, axis=1).T
         if self.weights is not None:

@@ -48,7 +48,8 @@ def main():
         found.append(ours)
     (many_groups,) = turns(partial(evaluation, make(folder, rows, groups=4000)[1]))
     line("4,000 groups", many_groups, "40 groups", found[0], 2)
-    line(f"{10 * rows:,} rows", evaluation(make(folder, 10 * rows)[1]), f"{rows:,} rows", found[0], "13, in 2 GiB")
+    (many_rows,) = turns(partial(evaluation, make(folder, 10 * rows)[1]))
+    line(f"{10 * rows:,} rows", many_rows, f"{rows:,} rows", found[0], "13, in 2 GiB")
     validate = [EVALPACT, "validate", str(HERE.parents[1] / "examples/card-fraud/contract.yaml")]
     ours, pandas = side_by_side(partial(once, validate), partial(python, "import pandas"), repeats=3 * options.repeats)
     line("`validate` on the example", ours, "`import pandas`", pandas, 2)

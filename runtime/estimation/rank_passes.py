@@ -1,17 +1,19 @@
 """The two passes behind metrics of rank: one counts the rows on each step, and one adds up their influence."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evalpact.metrics.metric import Array, Metric, Ranked, RankedValue, Steps
 from evalpact.metrics.moments import Moments
-from evalpact.runtime.batch import LABEL, Batch, Columns, weights_of
+from evalpact.runtime.batch import LABEL, UNIT, WEIGHT, Batch, Columns, take, weights_of
 from evalpact.runtime.estimation.fit import Scene
 from evalpact.runtime.estimation.ladder import distinct, step_column
 from evalpact.runtime.estimation.search import Rungs
+from evalpact.runtime.slicing import group_column
 from evalpact.runtime.spool import Spool
-from evalpact.runtime.tally import groups_of, tally
+from evalpact.runtime.tally import groups_of, in_group_order, tally
 
 # A row is a negative just above a rung, a negative on it, or a positive on it. Nearly all are of the first kind, so
 # each kind's cells lie together, where the processor's cache can hold them.
@@ -43,36 +45,70 @@ def rank_slice(
             for metric, column in zip(metrics, influence.take(batch["cell", model], axis=0).T, strict=True)
         }
 
-    return values, tally(rows, {name: size}, list(values), of_rows)[name]
+    def by_group(batch: Batch) -> Batch:
+        """Each group's influences lie together, so its rows find them in the processor's cache."""
+        if name is None or UNIT in batch:
+            return batch
+        needed = (group_column(name), WEIGHT, *(("cell", model) for model in influences))
+        return take({each: batch[each] for each in needed if each in batch}, in_group_order(groups_of(batch, name)))
+
+    return values, tally(rows, {name: size}, list(values), of_rows, arranged=by_group)[name]
 
 
 def count_steps(rows: Spool, model: str, name: str | None, size: int) -> tuple[Spool, Steps]:
-    """Each group has a ladder of its own, with only its own positives as rungs. A cell is a kind of row and a rung."""
-    step_bits = (max(rows.scan(lambda batch: int(batch[step_column(model)].max()))) + 1).bit_length()
-
-    def keys(batch: Batch, which: Array | slice) -> Array:
-        groups = np.left_shift(groups_of(batch, name)[which], step_bits, dtype=np.int64)
-        groups |= batch[step_column(model)][which]
-        return groups.view(np.uint64)
-
-    # Each group's ladder closes with a rung below all its rows, so that no step spans two groups.
-    firsts = np.arange(size + 1, dtype=np.uint64) << np.uint64(step_bits)
-    rungs = distinct(
-        [firsts[1:] - np.uint64(1), *rows.scan(lambda batch: keys(batch, np.flatnonzero(batch[LABEL] == 1)))]
-    )
-    ladder = Rungs.of(rungs, size, step_bits)
+    """The rows with their cells, and the weight on each step. A cell is a kind of row and a rung."""
+    ladders = _whole_ladder(rows, model) if name is None else _group_ladders(rows, model, name, size)
 
     def cells(batch: Batch) -> Columns:
-        cells, on_rung = ladder.find(keys(batch, slice(None)))
+        cells, on_rung = ladders.find(batch)
         tied = np.flatnonzero(on_rung)
-        cells[tied] += len(rungs) * (1 + (batch[LABEL][tied] == 1))
+        cells[tied] += ladders.rungs * (1 + (batch[LABEL][tied] == 1))
         return {("cell", model): cells}
 
     rows = rows.extend(cells)
-    (weights,) = rows.add_up(_KINDS * len(rungs), lambda batch: (batch["cell", model], [weights_of(batch)]))
-    positives, negatives = np.zeros((2, 2 * len(rungs)))
+    (weights,) = rows.add_up(_KINDS * ladders.rungs, lambda batch: (batch["cell", model], [weights_of(batch)]))
+    positives, negatives = np.zeros((2, 2 * ladders.rungs))
     negatives[::2], negatives[1::2], positives[1::2] = weights.reshape(_KINDS, -1)
-    return rows, Steps(positives, negatives, starts=2 * np.searchsorted(rungs, firsts[:-1]))
+    return rows, Steps(positives, negatives, starts=2 * ladders.starts)
+
+
+class _Ladders(NamedTuple):
+    """One for each group, end to end."""
+
+    rungs: int
+    starts: Array  # each group's first rung
+    find: Callable[[Batch], tuple[Array, Array]]  # the rung that each row is on or just above, and whether it is on it
+
+
+def _whole_ladder(rows: Spool, model: str) -> _Ladders:
+    """The rows' steps are already places on it."""
+    column = step_column(model)
+    rungs = max(rows.scan(lambda batch: int(batch[column].max()))) // 2 + 1
+    return _Ladders(rungs, np.zeros(1, np.intp), lambda batch: (batch[column] >> 1, batch[column] & 1 == 1))
+
+
+def _group_ladders(rows: Spool, model: str, name: str, size: int) -> _Ladders:
+    """A group's rungs are its own positives alone."""
+    column = step_column(model)
+
+    def surveyed(batch: Batch) -> tuple[int, Array, Array]:
+        positive = np.flatnonzero(batch[LABEL] == 1)
+        return int(batch[column].max()), groups_of(batch, name)[positive], batch[column][positive]
+
+    lasts, groups, steps = zip(*rows.scan(surveyed), strict=True)
+    step_bits = (max(lasts) + 1).bit_length()
+
+    def keys(groups: Array, steps: Array) -> Array:
+        keys = np.left_shift(groups, step_bits, dtype=np.int64)
+        keys |= steps
+        return keys.view(np.uint64)
+
+    # Each group's ladder closes with a rung below all its rows, so that no step spans two groups.
+    firsts = np.arange(size + 1, dtype=np.uint64) << np.uint64(step_bits)
+    rungs = distinct([firsts[1:] - np.uint64(1), *map(keys, groups, steps)])
+    table = Rungs.of(rungs, size, step_bits)
+    starts = np.searchsorted(rungs, firsts[:-1])
+    return _Ladders(len(rungs), starts, lambda batch: table.find(keys(groups_of(batch, name), batch[column])))
 
 
 def influence_by_cell(found: RankedValue) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from evalpact.metrics.metric import Array
 
 _BUCKETS_FOR_EACH_RUNG = 4
-_STEPS_BEFORE_SEARCHING = 3
+_STEPS_BEFORE_SEARCHING = 2
 _SCORE_SECTION_BITS = 50  # a section of scores is a quarter of a power of two
 _BEYOND_ALL = np.iinfo(np.uint64).max
 
@@ -52,19 +52,28 @@ class Rungs:
     def find(self, keys: Array) -> tuple[Array, Array]:
         """For each key, the first rung that is not before it, and whether the two are equal."""
         sections = (keys >> np.uint64(self.section_bits)).view(np.int64)
-        buckets = keys >> self.shifts.take(sections)
-        buckets += self.offsets.take(sections)
-        before = self.rungs_before.take(buckets.view(np.int64))
-        found = self.keys.take(before)
-        behind = np.flatnonzero(found < keys)
+        buckets = keys >> _look_up(self.shifts, sections)
+        buckets += _look_up(self.offsets, sections)
+        before = _look_up(self.rungs_before, buckets.view(np.int64))
+        found = _look_up(self.keys, before)
+        equal, behind = found == keys, np.flatnonzero(found < keys)
+        before[behind], equal[behind] = self._further(keys.take(behind), before.take(behind) + 1)
+        return before, equal
+
+    def _further(self, keys: Array, before: Array) -> tuple[Array, Array]:
+        """The same for the keys that lie past their bucket's first rung. Most are within a step or two of it."""
         for _ in range(_STEPS_BEFORE_SEARCHING):
-            before[behind] += 1
-            found[behind] = further = self.keys.take(before[behind])
-            behind = behind[further < keys[behind]]
+            before += _look_up(self.keys, before) < keys
+        found = _look_up(self.keys, before)
+        behind = np.flatnonzero(found < keys)
         behind = behind[np.argsort(keys[behind])]  # a search for keys in order stays in the processor's cache
         before[behind] = np.searchsorted(self.keys, keys[behind])
         found[behind] = self.keys.take(before[behind])
         return before, found == keys
+
+
+def _look_up(table: Array, places: Array) -> Array:
+    return table.take(places, mode="clip")  # no place is out of range, and this mode is the quickest
 
 
 def score_keys(scores: Array) -> Array:

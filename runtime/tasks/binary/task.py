@@ -88,8 +88,12 @@ class Binary(Task):
         return decide(self.plan, rows, tuning)
 
     def arrange(self, rows: Spool, prepared: Prepared) -> Spool:
+        if not self.plan.label:
+            return rows
+        # Every pass reads the label, perhaps from disk, and none is missing any more.
+        rows = rows.extend(lambda batch: {LABEL: batch[LABEL].astype(np.int8)})
         for model in self.plan.models:
-            if model.score and self.plan.label:
+            if model.score:
                 self._rungs[model.name] = find_rungs(rows, model.name, is_rung)
                 rows = with_steps(rows, model.name, self._rungs[model.name])
         return rows
