@@ -63,10 +63,14 @@ class Moments:
         return self._blocks[key]
 
     def covariance(self, first: Direction, second: Direction) -> Array:
+        total, rounding = self._covariance_and_rounding(first, second)
+        return np.where(np.abs(total) <= rounding, 0.0, total)
+
+    def _covariance_and_rounding(self, first: Direction, second: Direction) -> tuple[Array, Array]:
         left, right = (np.stack(np.broadcast_arrays(*each.values()), axis=1) for each in (first, second))
         parts = left[:, None, :], self.products_of(first, second), right[:, :, None]
         total, size = (reduce(np.matmul, each)[:, 0, 0] for each in (parts, map(np.abs, parts)))
-        return np.where(np.abs(total) <= _CANCELLED * size, 0.0, total)
+        return total, _CANCELLED * size
 
     def variance(self, direction: Direction) -> Array:
         return np.maximum(self.covariance(direction, direction), 0)
@@ -75,7 +79,9 @@ class Moments:
         """The mean and the spread of the influences, if each counts as much as it adds to the variance."""
         variance, squared = self.variance(direction), _squared(direction)
         mean = np.nan_to_num(divide(self.covariance(squared, direction), variance))
-        mean_square = np.clip(np.nan_to_num(divide(self.variance(squared), variance)), 0, variance)
+        # Fourth powers are the first to be lost to rounding. They are then taken to be as large as it could hide.
+        fourth_powers = np.maximum(*self._covariance_and_rounding(squared, squared))
+        mean_square = np.clip(np.nan_to_num(divide(fourth_powers, variance)), 0, variance)
         spread_squared = mean_square - mean**2
         # The root would magnify what rounding leaves when the big units are all alike.
         spread = np.sqrt(np.where(spread_squared > 1e-9 * mean_square, spread_squared, 0))
