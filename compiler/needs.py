@@ -65,6 +65,15 @@ def stored_columns(plan: Plan, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(stored)
 
 
+def expressions_of(plan: Plan) -> list[Expression]:
+    """All the SQL that is run on the data's rows, checks aside."""
+    found = [*(rule.where for rule in plan.cohort), plan.tune_on, *plan.task_expressions]
+    found += [column.sql for column in plan.columns]
+    found += [sql for measure in plan.measures for sql in (measure.total, measure.per)]
+    found += [each.form.where for each in plan.slices if isinstance(each.form, ByCondition)]
+    return [sql for sql in found if sql]
+
+
 def _deciding_columns(plan: Plan) -> Iterator[str]:
     yield from (*plan.data.unit, *plan.task_columns)
     yield from filter(None, (plan.data.weight, plan.time.column if plan.time else None))

@@ -42,6 +42,7 @@ class Expression:
     sql: str  # what DuckDB runs; it calls the inputs c0, c1, ...
     type: ColumnType
     inputs: tuple[Input, ...]
+    text_tests: tuple[tuple[str, str | None], ...] = field(default=(), compare=False)  # see `sql/text_tests.py`
 
 
 @dataclass(frozen=True)

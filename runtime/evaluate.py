@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evalpact.compiler.needs import label_file, model_file
 from evalpact.compiler.plan import Challenge, Plan, Refusal
 from evalpact.runtime.batch import UNIT, WEIGHT
 from evalpact.runtime.bootstrap import with_resamples
@@ -188,5 +189,8 @@ def _notes(plan: Plan, prepared: Prepared, judge: Judge) -> Iterator[str]:
     if plan.label and (undated := prepared.ledger.undated_labels):
         column = plan.label.known_at
         yield f"Labels with no time in `{column}` cannot be shown to be late, and count as known: {undated:,}."
+    candidate = plan.models[0]
+    if plan.label and plan.label.column in candidate.output_columns and model_file(candidate) == label_file(plan):
+        yield f"The candidate's output is the label's column, `{plan.label.column}`, so it is judged against itself."
     if judge.doubt:
         yield sentence(judge.doubt)

@@ -14,6 +14,7 @@ from evalpact.runtime.id_slices import refuse_id_slices
 from evalpact.runtime.ledger import Ledger, Sifted, sift
 from evalpact.runtime.local_spool import LocalSpool, Part
 from evalpact.runtime.measures import read_measure_inputs
+from evalpact.runtime.near_misses import Spellings, near_miss_notes, spellings_in
 from evalpact.runtime.reading.chunk import Chunk
 from evalpact.runtime.reading.joins import leftover_notes
 from evalpact.runtime.reading.reader import Reader
@@ -46,14 +47,17 @@ class Counts:
     ledger: Ledger = field(default_factory=Ledger)
     tuning: Ledger | None = None  # only where a threshold is tuned
     unreadable: frozenset[str] = frozenset()  # the spools that a bad cell in a dropped row leaves incomplete
+    spellings: Spellings = frozenset()
 
     def __add__(self, other: "Counts") -> "Counts":
         tuning = self.tuning + other.tuning if self.tuning and other.tuning else self.tuning or other.tuning
-        return Counts(self.ledger + other.ledger, tuning, self.unreadable | other.unreadable)
+        unreadable, spellings = self.unreadable | other.unreadable, self.spellings | other.spellings
+        return Counts(self.ledger + other.ledger, tuning, unreadable, spellings)
 
     def close(
         self, plan: Plan, spools: Mapping[str, Spool], notes: list[str], place: Callable[[int], str], what: str
     ) -> Prepared:
+        notes = [*notes, *near_miss_notes(plan, self.spellings, "the data" if what == EVALUATED else f"the {what}")]
         self.ledger.close(plan, what, place)
         if self.tuning:
             self.tuning.close(plan, "rows for decision.tune_on to tune on", place)
@@ -97,6 +101,7 @@ def prepare(
 def prepare_chunk(plan: Plan, task: Task, chunk: Chunk, *, numbered: bool) -> tuple[Counts, dict[str, Columns]]:
     """A chunk's batches, by the field of `Prepared` that each belongs to."""
     sifted, tuning = sift(plan, task, chunk)
+    spellings = spellings_in(plan, chunk)
     # What came with a late label was not known in time either.
     chunk = chunk.unmatched(sifted.late | tuning.late if tuning else sifted.late)
     batches = {"rows": _evaluated(plan, task, chunk, sifted, numbered=numbered)}
@@ -113,7 +118,7 @@ def prepare_chunk(plan: Plan, task: Task, chunk: Chunk, *, numbered: bool) -> tu
             unreadable = frozenset({"unlabelled"})
     if observed := task.observe(chunk):
         batches["observed"] = {LABEL: sifted.kept} | observed
-    return Counts(sifted.ledger, tuning.ledger if tuning else None, unreadable), batches
+    return Counts(sifted.ledger, tuning.ledger if tuning else None, unreadable, spellings), batches
 
 
 def _evaluated(plan: Plan, task: Task, chunk: Chunk, sifted: Sifted, *, numbered: bool) -> Columns:

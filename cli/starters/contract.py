@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from evalpact.cli.starters.guesses import ID_WORDS, LABEL_WORDS, PREDICTION_WORDS
 from evalpact.cli.starters.lines import counted_values, line, scalar
 from evalpact.cli.starters.tasks import STARTERS
@@ -60,10 +62,12 @@ def _rows(columns: list[ColumnSurvey]) -> Iterator[str]:
     yield ""
     yield line("time:", "CHOOSE which period is judged: `none`, or a column and a window:")
     column = next((each for each in columns if each.days), None)
-    first, last = column.days if column and column.days else ("YYYY-MM-DD", "YYYY-MM-DD")
+    first = before = "YYYY-MM-DD"
+    if column and column.days:
+        first, before = column.days[0], str(np.datetime64(column.days[1]) + 1)
     yield f"  # column: {scalar(column.name) if column else 'COLUMN'}"
     yield line(f"  # from: {first}", "included")
-    yield line(f"  # before: {last}", "not included")
+    yield line(f"  # before: {before}", "not included")
     yield ""
     yield line("undefined:", "CHOOSE what 0/0 shows: n/a | 0 | 1 | error")
 

@@ -32,8 +32,12 @@ def likely_labels(columns: Columns, fits: Callable[[int], bool]) -> Columns:
     possible = [each for each in others if (each.values and fits(each.distinct)) or each.is_called(*LABEL_WORDS)]
     possible = [each for each in possible if each.values or fits(each.distinct)]
     return sorted(
-        possible, key=lambda each: (not each.is_called(*LABEL_WORDS), not fits(each.distinct), not each.numbers)
+        possible, key=lambda each: (not each.is_called(*LABEL_WORDS), not fits(each.distinct), not _is_coded(each))
     )
+
+
+def _is_coded(column: ColumnSurvey) -> bool:
+    return bool(column.numbers) or {value.lower() for value in column.values} in ({"yes", "no"}, {"true", "false"})
 
 
 def likely_predictions(columns: Columns, labels: Columns) -> Columns:

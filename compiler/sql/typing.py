@@ -9,6 +9,7 @@ from evalpact.compiler.sql.checker import checked
 from evalpact.compiler.sql.inference import Evidence, Inference
 from evalpact.compiler.sql.runnable import runnable
 from evalpact.compiler.sql.syntax import Parsed
+from evalpact.compiler.sql.text_tests import text_tests
 from evalpact.compiler.sql.tree import Kind, Name, SqlError, walk
 from evalpact.compiler.sql.trial import capped, try_literals
 
@@ -52,7 +53,7 @@ def typed(
     names = {canonical(node): node for node in walk(tree) if isinstance(node, Name)}
     sql = runnable(tree, {name: f"c{position}" for position, name in enumerate(names)})
     inputs = tuple(Input(name.name, _column_type(name.kind), name.scope) for name in names.values())
-    return Expression(canonical(tree), capped(tree, sql), result, inputs)
+    return Expression(canonical(tree), capped(tree, sql), result, inputs, tuple(text_tests(tree)))
 
 
 def _column_type(kind: Kind | None) -> ColumnType:

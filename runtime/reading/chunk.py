@@ -112,6 +112,12 @@ class Chunk:
             return from_numpy(truths == 1, truths >= 0)
         return from_numpy(self.numbers(column, live, file) if type == "number" else self.times(column, live, file))
 
+    def distinct_texts(self, column: str) -> pa.Array | None:
+        """The values that SQL would see in a column of the data, in any row. None if the column is not read."""
+        if column not in self._files[self._holder(column, DATA)].batch.column_names:
+            return None
+        return pc.unique(self.typed(column, "text", np.ones(self.size, bool))).drop_null()
+
     def stored(self, column: str, file: str = DATA) -> pa.ChunkedArray:
         """A file's own cells."""
         return self._files[self._holder(column, file)].batch.column(column)

@@ -59,6 +59,8 @@ def why_not_number(value: str, decimal: str) -> str:
         return "is infinite. Cap it, or leave the cell empty."
     if value.endswith("%"):
         return "is not a number: a percent sign is not read. Save it as a plain number, such as 0.25 for 25%."
+    if value.lower() in ("yes", "no", "pass", "fail"):
+        return "is not a number. Derive one, as in columns: {ok: {sql: \"lower(COLUMN) in ('yes', 'pass')\"}}."
     return "is not a number. Correct it, leave the cell empty, or leave the row out with a cohort rule."
 
 

@@ -18,7 +18,7 @@ from evalpact.runtime.reading.zones import Times, to_utc
 _EARLIEST, _LATEST = np.datetime64("0001-01-01", "us"), np.datetime64("9999-12-31T23:59:59.999999")
 _NOT_A_TIME = np.datetime64("NaT", "us")
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%e": "%d"}
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:([ T])\d\d?:\d\d(:\d\d)?)?\b")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:([ T])\d\d?:\d\d(:\d\d)?( ?[AP]M)?)?\b", re.I)
 
 
 def to_times(array: pa.Array, zone: str, format: str | None, decimal: str) -> tuple[Times, Mask]:
@@ -52,7 +52,8 @@ def why_not_time(cell: pa.Array, value: str, column: str, zone: str, format: str
 
     if match := _DAY_AND_MONTH.match(value):
         mark, year = match[2], "%Y" if len(match[4]) == 4 else "%y"
-        clock = f"{match[5]}%H:%M{':%S' if match[6] else ''}" if match[5] else ""
+        hour, half_day = ("%I", match[7][:-2] + "%p") if match[7] else ("%H", "")
+        clock = f"{match[5]}{hour}:%M{':%S' if match[6] else ''}{half_day}" if match[5] else ""
         day_first, month_first = (mark.join([*order, year]) + clock for order in (("%d", "%m"), ("%m", "%d")))
         return (
             "needs a format, since the order of day and month is never guessed. "

@@ -119,3 +119,9 @@ def test_init_starts_every_task_and_leaves_its_choices_open(bench, task):
         block[key] = value
     Path("new.yaml").write_text(yaml.safe_dump(contract))
     assert evalpact.run("new.yaml").metric(metric).value == pytest.approx(expected)
+
+
+def test_the_suggested_window_holds_the_last_day_and_yes_or_no_is_the_likelier_label(bench):
+    bench.write("few.csv", "region,left,day\nEU,Yes,2031-01-30\nUS,No,2031-01-31\nEU,No,2031-01-31\n")
+    assert start(bench, "few.csv")["label"]["column"] == "left"
+    assert "# before: 2031-02-01" in Path("new.yaml").read_text()

@@ -129,3 +129,8 @@ def test_a_row_from_after_as_of_is_immature():
 def test_tuning_rows_stay_out_once_the_tuned_threshold_is_written_back():
     results = judge(table("truth,new,tune", "1,0.9,false", "?,?,true"), decision="{ties: positive, tune_on: tune}")
     assert ledger(results) == {"tuning": 1}
+
+
+def test_a_candidate_that_is_the_label_is_noted():
+    results = judge(table("truth", "1", "0"), models="{candidate: {prediction: truth}}")
+    assert results.notes == ("The candidate's output is the label's column, `truth`, so it is judged against itself.",)

@@ -1,0 +1,98 @@
+"""SQL compares text exactly. These are the cells that a test misses only by how the file spells them.
+
+`plan != 'trial'` drops no `Trial`, and `x is null` finds none of R's `NA`. Either would let the wrong rows pass unseen.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalpact.compiler.needs import expressions_of
+from evalpact.compiler.plan import Plan, Refusal
+from evalpact.runtime.reading.arrays import from_numpy, from_strings, holds
+from evalpact.runtime.reading.chunk import Chunk
+from evalpact.runtime.reading.messages import shown
+from evalpact.runtime.reading.texts import is_missing, to_key
+
+Spellings = frozenset[tuple[str, str]]  # a column, and one of its values that bears on a test
+
+_WORDS = ""  # stands for any cell that is plainly text; no real cell is empty
+_NOT_WORDS = r"(?i)^([+-]?[.,]?\d|true$|false$)"  # how a number, a time or a boolean starts
+
+
+def spellings_in(plan: Plan, chunk: Chunk) -> Spellings:
+    found: set[tuple[str, str]] = set()
+    for column, sought in _sought(plan).items():
+        if (values := chunk.distinct_texts(column)) is None:
+            continue
+        if literals := [each for each in sought if each]:
+            wanted = _folded(plan, from_strings(literals))
+            found.update((column, each) for each in values.filter(pc.is_in(_folded(plan, values), wanted)).to_pylist())
+        if None in sought:
+            marks = is_missing(values)
+            found.update((column, each) for each in values.filter(from_numpy(marks)).to_pylist())
+            if not (marks | holds(pc.match_substring_regex(values, _NOT_WORDS))).all():
+                found.add((column, _WORDS))
+    return frozenset(found)
+
+
+def near_miss_notes(plan: Plan, spellings: Spellings, rows: str) -> Iterator[str]:
+    """Refuses a test that can only be a slip. Where the file may mean the difference, it is noted."""
+    for column, sought in _sought(plan).items():
+        values = {value for name, value in spellings if name == column}
+        if others := sorted(values - sought - {_WORDS}):
+            yield from _other_spellings(plan, column, [each for each in sought if each], values, others, rows)
+            if None in sought:
+                yield from _missing_marks(column, others, _WORDS in values, rows)
+
+
+def _other_spellings(
+    plan: Plan, column: str, literals: list[str], values: Collection[str], others: list[str], rows: str
+) -> Iterator[str]:
+    def by_fold(texts: list[str]) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for fold, text in zip(_folded(plan, from_strings(texts)).to_pylist(), texts, strict=True):
+            groups[fold].append(text)
+        return groups
+
+    cells = by_fold(others)
+    for fold, written in by_fold(sorted(literals)).items():
+        if fold not in cells:
+            continue
+        literal, cell = written[0], cells[fold][0]
+        mend = "compare it as a number" if fold.lstrip("-").isdigit() else f"compare lower(…) with {shown(fold)}"
+        if not any(each in values for each in written):
+            raise Refusal(
+                f"The contract's SQL compares column `{column}` with {shown(literal)}, which {rows} never holds. It "
+                f"holds {shown(cell)}, and text is compared exactly. Spell the value as the file does, or {mend}."
+            )
+        yield f"Column `{column}` of {rows} holds {shown(cell)} too, which SQL does not take for {shown(literal)}."
+
+
+def _missing_marks(column: str, others: list[str], has_words: bool, rows: str) -> Iterator[str]:
+    texts = from_strings(others)
+    for mark in texts.filter(from_numpy(is_missing(texts))).to_pylist()[:1]:
+        if not has_words:
+            raise Refusal(
+                f"The contract's SQL tests column `{column}` for null, and reads it as text, where {shown(mark)} in "
+                f"{rows} would be a value. Declare it under `columns`: as a number, a time or a boolean if "
+                f"{shown(mark)} is missing, or as text if it is not."
+            )
+        yield f"Column `{column}` of {rows} is text, so SQL takes {shown(mark)} for a value and not for null."
+
+
+def _sought(plan: Plan) -> dict[str, set[str | None]]:
+    """What each stored text column is compared with. None is a test for null, which a declaration settles."""
+    declared = {column.name: column for column in plan.columns}
+    sought: dict[str, set[str | None]] = defaultdict(set)
+    for expression in expressions_of(plan):
+        for column, value in expression.text_tests:
+            if column not in declared or (value and not declared[column].sql):
+                sought[column].add(value)
+    return sought
+
+
+def _folded(plan: Plan, texts: pa.Array) -> pa.Array:
+    return pc.utf8_lower(to_key(texts, plan.data.decimal))
