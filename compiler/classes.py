@@ -1,7 +1,7 @@
 """When two spellings name the same class."""
 
 import re
-from decimal import Decimal
+from decimal import Context, Decimal
 
 from evalpact.compiler.plan import fold_name
 
@@ -16,5 +16,6 @@ def class_key(value: str) -> str:
     """One spelling for a class: `Fraud` is `fraud`, and `1.0` and `TRUE` are `1`."""
     folded = fold_name(value)
     if _NUMBER.fullmatch(folded):
-        return f"{Decimal(folded).normalize() + 0:f}"  # adding 0 turns -0 into 0
+        every_digit = Context(prec=len(folded))
+        return f"{every_digit.plus(Decimal(folded).normalize(every_digit)):f}"  # plus turns -0 into 0
     return _BOOLEANS.get(folded, folded)

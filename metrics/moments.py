@@ -75,12 +75,16 @@ class Moments:
     def variance(self, direction: Direction) -> Array:
         return np.maximum(self.covariance(direction, direction), 0)
 
+    def hidden_variance(self, direction: Direction) -> Array:
+        """The most variance that rounding could pass off as none."""
+        return self._covariance_and_rounding(direction, direction)[1]
+
     def big_units(self, direction: Direction) -> tuple[Array, Array]:
         """The mean and the spread of the influences, if each counts as much as it adds to the variance."""
         variance, squared = self.variance(direction), _squared(direction)
         mean = np.nan_to_num(divide(self.covariance(squared, direction), variance))
         # Fourth powers are the first to be lost to rounding. They are then taken to be as large as it could hide.
-        fourth_powers = np.maximum(*self._covariance_and_rounding(squared, squared))
+        fourth_powers = np.maximum(self.variance(squared), self.hidden_variance(squared))
         mean_square = np.clip(np.nan_to_num(divide(fourth_powers, variance)), 0, variance)
         spread_squared = mean_square - mean**2
         # The root would magnify what rounding leaves when the big units are all alike.

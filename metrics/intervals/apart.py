@@ -57,6 +57,7 @@ def values_apart(own: Evidence, rest: Evidence) -> Apart:
     from scipy.special import stdtr
 
     spread = np.maximum(own.variance * own.units, rest.variance * rest.units)
+    spread = np.maximum(spread, (1e-6 * own.value) ** 2)  # rounding can hide that much
     variance = divide(spread, own.units - 1) + divide(spread, rest.units - 1)
     sign = np.sign(own.value - rest.value)
     gap = np.abs(own.value - rest.value) - np.where(sign > 0, own.lift, rest.lift)

@@ -13,12 +13,14 @@ from evalpact.metrics.metric import Array
 from evalpact.runtime.checks.features import feature_fields
 from evalpact.runtime.checks.inspection import Inspection
 from evalpact.runtime.checks.rows import Field
+from evalpact.runtime.reading.table import BATCH_ROWS
 from evalpact.runtime.results import CheckOutcome, Shift
 from evalpact.runtime.wording import counted
 
 POOLED = "(other)"
 MOST_NAMED = 12
 FEWEST_NAMED = 10  # rows; a rarer value might point to a person
+_LAST_DIGIT = 1e-14
 _PSI = "population stability index"
 _TABLES = ("other", "evaluated")
 
@@ -65,6 +67,9 @@ def _by_deciles(check: Drift, inspection: Inspection, name: str, field: Field, m
         np.sort(inspection.arrays(f"select {name}::double from {table} where {name} is not null")[0])
         for table in _TABLES
     )
+    if field.type == "number":
+        evaluated = _snapped(evaluated, reference)
+        reference = _snapped(reference, reference)
     cuts = decile_cuts(reference)
     counts = [np.diff([0, *np.searchsorted(values, cuts), len(values)]) for values in (reference, evaluated)]
     both = np.column_stack([counts, missing])
@@ -72,6 +77,19 @@ def _by_deciles(check: Drift, inspection: Inspection, name: str, field: Field, m
     if check.statistic == "ks":
         return Spread(kolmogorov_smirnov(reference, evaluated), bins, both, used, "Kolmogorov-Smirnov distance")
     return Spread(stability_index(*both), bins, both, used, _PSI)
+
+
+def _snapped(values: Array, reference: Array) -> Array:
+    """R and spreadsheets save 15 digits, and a fraction that many rows share must stay one value in both files."""
+    if not len(reference):
+        return values
+    snapped = np.empty_like(values)
+    for start in range(0, len(values), BATCH_ROWS):
+        own = values[start : start + BATCH_ROWS]
+        reach = np.minimum(_LAST_DIGIT * np.abs(own), 0.5)  # two whole numbers stay two
+        near = reference.take(np.searchsorted(reference, own - reach), mode="clip")
+        snapped[start : start + BATCH_ROWS] = np.where(np.abs(near - own) <= reach, near, own)
+    return snapped
 
 
 def _bin_names(cuts: Array, field: Field) -> Iterator[str]:

@@ -61,8 +61,9 @@ def _differs(name: str, tolerance: float, inspection: Inspection) -> str:
     if not tolerance:
         return f"({unequal})"
     # As floats, 1.01 and 1 are a hair more than 0.01 apart. Whole numbers are just as far apart as they were written.
-    share = float(np.finfo(np.float32 if name in inspection.single_precision else np.float64).eps)
-    hair = f"if({mine} = trunc({mine}) and {live} = trunc({live}), 0, {share:.17e} * (abs({mine}) + abs({live})))"
+    share = float(np.finfo(np.float32 if name in inspection.single_precision else np.float64).eps) / 2
+    sizes = f"(abs({mine}) + abs({live}) + {2 * tolerance:.17e})"
+    hair = f"if({mine} = trunc({mine}) and {live} = trunc({live}), 0, {share:.17e} * {sizes})"
     return f"coalesce(abs({mine} - {live}) > {tolerance:.17e} + {hair}, {unequal})"
 
 

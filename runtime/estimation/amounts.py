@@ -44,7 +44,7 @@ class AmountFit(UncertainSumFit[Ratio]):
             value=self.value(self.sums(model), model),
             limits=(max(least, 0) if self.never_negative else least, most),
             units=self.units(model, (self.estimator.per,)),
-            variance=self.moments.variance(direction),
+            variance=self._with_hidden(self.moments.variance(direction), direction, down + up),
             imagined=(down, up),
             lean=lean + self._lean_of_denominator(model, direction),
         )
@@ -72,7 +72,7 @@ class AmountFit(UncertainSumFit[Ratio]):
             value=ours.value - factor * theirs.value,
             limits=UNBOUNDED,
             units=np.minimum(ours.units, theirs.units),
-            variance=self.paired_variance(other, factor),
+            variance=self._with_hidden(self.paired_variance(other, factor), direction, down + up),
             imagined=(down, up),
             lean=lean,
         )
@@ -99,6 +99,10 @@ class AmountFit(UncertainSumFit[Ratio]):
         rows = self.keys(CANDIDATE, ("rows",))
         share = np.nan_to_num(divide(self.moments.effective_units(rows), self.moments.effective_rows(rows)))
         return 1 + (self.estimator.tail - 1) * np.sqrt(share)
+
+    def _with_hidden(self, variance: Array, direction: Direction, imagined: Array) -> Array:
+        """With no variance and nothing at stake an interval is withheld. A tiny stake alone must not set its width."""
+        return np.where(imagined > 0, np.maximum(variance, self.moments.hidden_variance(direction)), variance)
 
     def _lean_of_denominator(self, model: str, direction: Direction) -> Array | float:
         """A measure may be per something rare. A higher cost for each sale means fewer sales, and so more variance.

@@ -61,7 +61,10 @@ class Trial:
     @cached_property
     def allowed(self) -> Bounds:
         """The least and the most that the gate accepts."""
-        gate, size = self.gate, np.array(1.0 if self.gate.relative else 1e-3)
+        gate = self.gate
+        # A value near 0 may be what is left of larger numbers, unless a bound shows that this is its own scale.
+        scales = [1e6 * abs(bound) for bound in (gate.at_least, gate.at_most, gate.max_gap) if bound]
+        size = np.array(1.0 if gate.relative else min([1e-3, *scales]))
         # A difference carries the rounding of the values that were subtracted.
         if gate.max_gap is not None:
             size = np.fmax.reduce(np.abs(self.estimate.value[self.judged]), initial=size)

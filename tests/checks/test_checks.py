@@ -248,3 +248,10 @@ def test_a_tolerance_does_not_round_one_id_into_another(check, offline):
 def test_a_huge_value_leaves_no_room_for_a_wrong_minimum(check):
     fitted = FITTED.replace("fitted.json", "{x: {min: 0}}")
     assert check(fitted, [1], "x\n0.001\n1e15\n")[0].value == 1
+
+
+@pytest.mark.parametrize("statistic", ["psi", "ks, at_most: 0.1"])
+def test_fractions_saved_to_15_digits_have_not_drifted(check, statistic):
+    sevenths = [count / 7 for count in range(8) for _ in range(20)]
+    saved = "x\n" + "".join(f"{each:.15g}\n" for each in sevenths)
+    assert check(DRIFT.replace("}", f", statistic: {statistic}}}"), sevenths, saved)[0].value == 0

@@ -39,7 +39,7 @@ def test_each_system_has_its_own_latency_and_the_difference_is_paired():
     found = entry(
         shadow(frame, models=models, measures="{delay: {mean: ms}}", metrics="[delay]"), "delay", versus="live"
     )
-    assert 4.5 < found.low < 5 < found.high < 5.5
+    assert 4 < found.low < 5 < found.high < 6  # unpaired, it would reach some 800 each way
 
 
 def test_scores_become_flags_at_a_threshold_or_a_top():

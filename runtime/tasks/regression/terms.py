@@ -28,8 +28,7 @@ def exceeds(first: Array, second: Array, margin: float = 0) -> Array:
     """Whether the numbers as written differ by more than the margin: 10.3 is 5 above 5.3, though not in binary."""
     excess = np.subtract(first, second, dtype=float) - margin
     above = excess > 0
-    ours, theirs = first[above], second[above]
-    rounding = (np.abs(ours) * np.finfo(ours.dtype).eps + np.abs(theirs) * np.finfo(theirs.dtype).eps) / 2
+    rounding = (np.spacing(np.abs(first[above])) + np.spacing(np.abs(second[above]))) / 2
     above[above] = excess[above] > rounding + margin * np.finfo(float).eps
     return above
 
