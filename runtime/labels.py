@@ -38,11 +38,13 @@ def read_classes(
     texts = chunk.texts(column, live, file)
     classes = by_class_key(texts, lambda key: known.get(key, _STRAY), dtype=np.float32)
     if (strays := live & (classes == _STRAY)).any():
+        first = int(strays.argmax())
+        chunk.refuse_repeated_header(column, texts.values[texts.codes[first]], first, file)
         # In the order of their first rows, so that the first value is that of the row named.
         codes, firsts = np.unique(texts.codes[strays], return_index=True)
         found = ", ".join(f"`{texts.values[code][:60]}`" for code in codes[np.argsort(firsts)][:MOST_VALUES_SHOWN])
         raise Refusal(
-            f"{chunk.place(int(strays.argmax()), file)}: column `{column}` holds values that are {fault}: {found}"
+            f"{chunk.place(first, file)}: column `{column}` holds values that are {fault}: {found}"
             f"{' and more' if len(codes) > MOST_VALUES_SHOWN else ''}. {mend}"
         )
     return classes

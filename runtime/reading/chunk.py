@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evalpact.compiler.classes import MISSING_MARKS
 from evalpact.compiler.needs import DATA, LABELS
-from evalpact.compiler.plan import ColumnType, Expression, Plan, Refusal
+from evalpact.compiler.plan import ColumnType, Expression, Plan, Refusal, fold_name
 from evalpact.runtime.reading.arrays import TEXT, Mask, filled, from_numpy, from_strings, present, whole
 from evalpact.runtime.reading.hashing import Hashes, hash_rows
 from evalpact.runtime.reading.messages import shown
@@ -149,6 +149,14 @@ class Chunk:
                 "with the rest. Remove it. If it is data, move it up."
             )
 
+    def refuse_repeated_header(self, what: What, unfit: str, index: int, file: str) -> None:
+        """Names the likely cause, where a cell that does not fit holds its own column's name."""
+        if fold_name(unfit) == what:
+            raise Refusal(
+                f"{self._cell(what, index, file)}: {shown(unfit)} repeats the header, as when files are pasted "
+                "together. Remove the row, or keep the files apart and name their folder."
+            )
+
     def _fitted(
         self,
         what: What,
@@ -164,6 +172,7 @@ class Chunk:
             index = int(refused.argmax())
             cell = whole(self._source(what, live, file).slice(index, 1))
             value = self._clean_text(cell)[0].as_py()
+            self.refuse_repeated_header(what, value, index, file)
             raise Refusal(f"{self._cell(what, index, file)}: {shown(value)} {why_not(cell, value)}")
         values.flags.writeable = False
         return values

@@ -60,7 +60,8 @@ class TextFile:
             line += error.object.count("\n", 0, error.start) if isinstance(error, UnicodeEncodeError) else 0
             raise Refusal(
                 f"{self.name}, line {line:,}: the text is not {self.encoding}. "
-                "Set data.encoding to the file's encoding, such as cp1252 or utf-16, or save the file as UTF-8."
+                "Set data.encoding to the file's encoding, such as cp1252 or utf-16 (for init, --encoding), or save "
+                "the file as UTF-8."
             ) from None
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise Refusal(f"{self.name} is cut short, damaged or not gzip: {gist(error)}. Copy it again.") from None
