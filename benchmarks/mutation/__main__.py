@@ -80,7 +80,7 @@ def _print_row(part: str, fates: Fates) -> float:
     changing = outcomes[STOPPED] + outcomes[SURVIVED]
     score = outcomes[STOPPED] / changing if changing else 1.0
     numbers = (len(fates), outcomes[UNCHANGED], outcomes[STOPPED], outcomes[SURVIVED])
-    print("|", " | ".join([part, *(f"{each:,}" for each in numbers), f"{score:.1%}" if changing else ""]), "|")
+    print("|", " | ".join([part, *(f"{each:,}" for each in numbers), f"{score:.2%}" if changing else ""]), "|")
     return score
 
 
