@@ -16,6 +16,7 @@ from evalpact.spec.refusal import Refusal as Refusal
 ColumnType = Literal["number", "text", "boolean", "time"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 Has = Callable[..., bool]  # whether some rows hold all of the columns that it is given
+TextTest = tuple[str, tuple[str | None, ...]]  # a text column, and the values that SQL looks for in it; None is null
 
 MISSING_GROUP = "(missing)"  # of the rows that have no value
 CROSSED = " / "  # between the parts of a group's name in a cross
@@ -42,7 +43,7 @@ class Expression:
     sql: str  # what DuckDB runs; it calls the inputs c0, c1, ...
     type: ColumnType
     inputs: tuple[Input, ...]
-    text_tests: tuple[tuple[str, str | None], ...] = field(default=(), compare=False)  # see `sql/text_tests.py`
+    text_tests: tuple[TextTest, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -88,9 +88,9 @@ def _sought(plan: Plan) -> dict[str, set[str | None]]:
     declared = {column.name: column for column in plan.columns}
     sought: dict[str, set[str | None]] = defaultdict(set)
     for expression in expressions_of(plan):
-        for column, value in expression.text_tests:
-            if column not in declared or (value and not declared[column].sql):
-                sought[column].add(value)
+        for column, values in expression.text_tests:
+            if column not in declared or (all(values) and not declared[column].sql):
+                sought[column].update(values)
     return sought
 
 

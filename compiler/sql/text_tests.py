@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
+from evalpact.compiler.plan import TextTest
 from evalpact.compiler.sql.tree import Call, Name, Node, Value, walk
 
 _EQUALITIES = ("=", "!=", "is distinct from", "in", "nullif")
 
 
-def text_tests(tree: Node) -> Iterator[tuple[str, str | None]]:
-    """Each column with a value that it is compared with, or with None where it is tested for null."""
+def text_tests(tree: Node) -> Iterator[TextTest]:
     for call in (node for node in walk(tree) if isinstance(node, Call)):
         if call.function in _EQUALITIES:
-            values = [each.value for each in call.arguments if isinstance(each, Value) and isinstance(each.value, str)]
-            yield from ((column, value) for each in call.arguments for column in _columns(each) for value in values)
+            literals = (each.value for each in call.arguments if isinstance(each, Value))
+            if values := tuple(each for each in literals if each and isinstance(each, str)):
+                yield from ((column, values) for each in call.arguments for column in _columns(each))
         elif call.function == "is null" and isinstance(call.arguments[0], Name):
-            yield from ((column, None) for column in _columns(call.arguments[0]))
+            yield from ((column, (None,)) for column in _columns(call.arguments[0]))
 
 
 def _columns(node: Node) -> Iterator[str]:
