@@ -36,7 +36,6 @@ def main():
     folder.mkdir(exist_ok=True)
 
     print("| what | evalpact | against | which takes | ratio | target |\n|---|---|---|---|---|---|")
-    found = []
     for what, shape, limit in [
         (f"{rows:,} rows of Parquet", {}, 2),
         ("the same from CSV", {"suffix": "csv"}, 2),
@@ -45,11 +44,10 @@ def main():
         data, contract = make(folder, rows, **shape)
         ours, floor = turns(partial(evaluation, contract), partial(python, FLOOR, data))
         line(what, ours, "the floor", floor, limit)
-        found.append(ours)
-    (many_groups,) = turns(partial(evaluation, make(folder, rows, groups=4000)[1]))
-    line("4,000 groups", many_groups, "40 groups", found[0], 2)
-    (many_rows,) = turns(partial(evaluation, make(folder, 10 * rows)[1]))
-    line(f"{10 * rows:,} rows", many_rows, f"{rows:,} rows", found[0], "13, in 2 GiB")
+    contracts = (make(folder, rows)[1], make(folder, rows, groups=4000)[1], make(folder, 10 * rows)[1])
+    plain, many_groups, many_rows = turns(*(partial(evaluation, contract) for contract in contracts))
+    line("4,000 groups", many_groups, "40 groups", plain, 2)
+    line(f"{10 * rows:,} rows", many_rows, f"{rows:,} rows", plain, "13, in 2 GiB")
     validate = [EVALPACT, "validate", str(HERE.parents[1] / "examples/card-fraud/contract.yaml")]
     ours, pandas = side_by_side(partial(once, validate), partial(python, "import pandas"), repeats=3 * options.repeats)
     line("`validate` on the example", ours, "`import pandas`", pandas, 2)
