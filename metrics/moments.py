@@ -84,7 +84,7 @@ class Moments:
         variance, squared = self.variance(direction), _squared(direction)
         mean = np.nan_to_num(divide(self.covariance(squared, direction), variance))
         # Fourth powers are the first to be lost to rounding. They are then taken to be as large as it could hide.
-        fourth_powers = np.maximum(self.variance(squared), self.hidden_variance(squared))
+        fourth_powers = np.maximum(*self._covariance_and_rounding(squared, squared))
         mean_square = np.clip(np.nan_to_num(divide(fourth_powers, variance)), 0, variance)
         spread_squared = mean_square - mean**2
         # The root would magnify what rounding leaves when the big units are all alike.

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from evalpact.compiler.needs import stored_columns
-from evalpact.compiler.plan import ByCalendar, ByCondition, ByCross, Model, Plan, Slice, fold_name
+from evalpact.compiler.needs import expressions_of, stored_columns
+from evalpact.compiler.plan import ByCalendar, ByCross, Model, Plan, Slice, fold_name
 from evalpact.metrics.metric import ArtifactSize, LedgerShare, Peak
 from evalpact.runtime.measures import metrics_of
 from evalpact.runtime.reading.sources import Source, column_names
@@ -38,22 +38,23 @@ def challenge_plan(plan: Plan, challenge: str, source: Source) -> Plan:
     joins = (label and label.path) or any(model.path for model in models)
     # A task whose rows are parts of a whole, such as a query's items, cannot do without its key and its unit.
     key, unit = plan.data.key if joins or plan.joins_in_full else (), plan.task_unit
-    # Where the set has times they are kept for the zone's sake, which prices, measures and slices may depend on.
-    time = None
-    if plan.time and _reads_times(plan, slices):
-        time = replace(plan.time, start=None, before=None, last=None, as_of=None, given_as_of=None, maturity=None)
-    return replace(
+    own = replace(
         plan,
         data=replace(plan.data, key=key, unit=unit, weight=None, fold=None, max_unscored=0.0),
         cohort=(),
         tune_on=None,
-        time=time,
+        time=None,
         label=label,
         models=models,
         metrics=metrics,
         slices=slices,
         checks=(),
     )
+    # Where the set has times they are kept for the zone's sake, which prices, measures and slices may depend on.
+    if plan.time and plan.zone != "UTC" and _reads_times(own):
+        time = replace(plan.time, start=None, before=None, last=None, as_of=None, given_as_of=None, maturity=None)
+        return replace(own, time=time)
+    return own
 
 
 def _gated_slices(plan: Plan, challenge: str) -> tuple[Slice, ...]:
@@ -64,9 +65,6 @@ def _gated_slices(plan: Plan, challenge: str) -> tuple[Slice, ...]:
     return tuple(each for each in plan.slices if each.name in names)
 
 
-def _reads_times(plan: Plan, slices: tuple[Slice, ...]) -> bool:
-    expressions = [*plan.task_expressions, *(column.sql for column in plan.columns)]
-    expressions += [sql for measure in plan.measures for sql in (measure.total, measure.per)]
-    expressions += [each.form.where for each in slices if isinstance(each.form, ByCondition)]
-    in_sql = any(value.type == "time" for sql in expressions if sql for value in sql.inputs)
-    return plan.zone != "UTC" and (in_sql or any(isinstance(each.form, ByCalendar) for each in slices))
+def _reads_times(plan: Plan) -> bool:
+    in_sql = any(value.type == "time" for sql in expressions_of(plan) for value in sql.inputs)
+    return in_sql or any(isinstance(each.form, ByCalendar) for each in plan.slices)

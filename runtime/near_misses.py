@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evalpact.compiler.classes import MISSING_MARKS
 from evalpact.compiler.needs import expressions_of
 from evalpact.compiler.plan import Plan, Refusal
 from evalpact.runtime.reading.arrays import from_numpy, from_strings, holds
@@ -44,8 +45,8 @@ def near_miss_notes(plan: Plan, spellings: Spellings, rows: str) -> Iterator[str
         values = {value for name, value in spellings if name == column}
         if others := sorted(values - sought - {_WORDS}):
             yield from _other_spellings(plan, column, [each for each in sought if each], values, others, rows)
-            if None in sought:
-                yield from _missing_marks(column, others, _WORDS in values, rows)
+            if None in sought and (marks := [each for each in others if each.lower() in MISSING_MARKS]):
+                yield _mark_note(column, marks[0], _WORDS in values, rows)
 
 
 def _other_spellings(
@@ -71,16 +72,14 @@ def _other_spellings(
         yield f"Column `{column}` of {rows} holds {shown(cell)} too, which SQL does not take for {shown(literal)}."
 
 
-def _missing_marks(column: str, others: list[str], has_words: bool, rows: str) -> Iterator[str]:
-    texts = from_strings(others)
-    for mark in texts.filter(from_numpy(is_missing(texts))).to_pylist()[:1]:
-        if not has_words:
-            raise Refusal(
-                f"The contract's SQL tests column `{column}` for null, and reads it as text, where {shown(mark)} in "
-                f"{rows} would be a value. Declare it under `columns`: as a number, a time or a boolean if "
-                f"{shown(mark)} is missing, or as text if it is not."
-            )
-        yield f"Column `{column}` of {rows} is text, so SQL takes {shown(mark)} for a value and not for null."
+def _mark_note(column: str, mark: str, has_words: bool, rows: str) -> str:
+    if not has_words:
+        raise Refusal(
+            f"The contract's SQL tests column `{column}` for null, and reads it as text, where {shown(mark)} in "
+            f"{rows} would be a value. Declare it under `columns`: as a number, a time or a boolean if "
+            f"{shown(mark)} is missing, or as text if it is not."
+        )
+    return f"Column `{column}` of {rows} is text, so SQL takes {shown(mark)} for a value and not for null."
 
 
 def _sought(plan: Plan) -> dict[str, set[str | None]]:

@@ -80,7 +80,10 @@ def _by_deciles(check: Drift, inspection: Inspection, name: str, field: Field, m
 
 
 def _snapped(values: Array, reference: Array) -> Array:
-    """R and spreadsheets save 15 digits, and a fraction that many rows share must stay one value in both files."""
+    """R and spreadsheets save 15 digits, and a fraction that many rows share must stay one value in both files.
+
+    These values are sorted, so a search does it without the slow printing that `duplicates` needs.
+    """
     if not len(reference):
         return values
     snapped = np.empty_like(values)
