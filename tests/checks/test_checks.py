@@ -255,3 +255,10 @@ def test_fractions_saved_to_15_digits_have_not_drifted(check, statistic):
     sevenths = [count / 7 for count in range(8) for _ in range(20)]
     saved = "x\n" + "".join(f"{each:.15g}\n" for each in sevenths)
     assert check(DRIFT.replace("}", f", statistic: {statistic}}}"), sevenths, saved)[0].value == 0
+
+
+def test_replay_sees_a_gap_of_four_float32_steps(tmp_path):
+    offline = pa.table({"id": ["r0"], "truth": [1], "new": [0.9], "x": pa.array([1e6 + 0.5], pa.float32())})
+    (tmp_path / "live.csv").write_text("id,x\nr0,1000000.75\n")
+    checks = "[{check: replay, against: live.csv, features: [x], tolerance: 0.02}]"
+    assert judge(offline, folder=tmp_path, data="{key: id}", checks=checks).checks[0].value == 1
